@@ -1,0 +1,3 @@
+find_package(StaticLLVM REQUIRED)
+
+add_subdirectory(src/compiler)

@@ -1,0 +1,79 @@
+// <heddle/abi/queue.h> and <heddle/abi/command.h> give the contracts and thread rules.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <variant>
+
+#include <heddle/abi/queue.h>
+#include <heddle/sdk/values.hpp>
+
+namespace heddle::sdk {
+
+class Buffer;
+class Kernel;
+
+struct Slot {
+  Buffer* buffer = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+struct Dispatch {
+  Kernel* kernel = nullptr;
+  std::span<const Slot> slots;
+  std::span<const std::byte> scalars;
+  Dim3 first_group{};
+  Dim3 group_count{};
+  Dim3 grid{};
+  std::uint32_t dynamic_shared_memory_size = 0;
+};
+
+struct Copy {
+  Buffer* source = nullptr;
+  std::uint64_t source_offset = 0;
+  Buffer* target = nullptr;
+  std::uint64_t target_offset = 0;
+  std::uint64_t size = 0;
+};
+
+struct Fill {
+  Buffer* target = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  std::uint32_t pattern = 0;
+};
+
+using Command = std::variant<Dispatch, Copy, Fill>;
+
+/// Reports the end of a batch to the host. Keep a copy, and call it exactly once.
+class Completion {
+ public:
+  Completion() = default;
+  explicit Completion(const heddle_completion& completion) : completion_(completion) {}
+
+  void operator()(std::span<const heddle_status> statuses,
+                  std::string_view reason = {}) const noexcept {
+    completion_.complete(completion_.context, statuses.data(), statuses.size(),
+                         {reason.data(), reason.size()});
+  }
+
+ private:
+  heddle_completion completion_{};
+};
+
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  /// `commands`, and the spans in them, are valid during the call only.
+  virtual heddle_ticket submit(std::span<const Command> commands, Completion completion) = 0;
+
+  /// False if the timeout passed first. With no timeout it waits for ever.
+  virtual bool wait(heddle_ticket ticket, std::optional<std::chrono::nanoseconds> timeout) = 0;
+
+  virtual void cancel(heddle_ticket ticket) noexcept = 0;
+};
+
+}  // namespace heddle::sdk

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# heddle_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
+#
+# One GoogleTest program, run by CTest as one test: a process for each case would spend most of its
+# time starting Shaderc and the Vulkan driver.
+function(heddle_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Optimising GoogleTest's macros triples the time to build them.
+  target_compile_options(${name} PRIVATE -O0)
+  if(arg_DEPENDS)
+    add_dependencies(${name} ${arg_DEPENDS})
+  endif()
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()
