@@ -1,0 +1,93 @@
+#pragma once
+
+#include <heddle/kernel.hpp>
+
+namespace heddle {
+
+namespace detail {
+struct DeviceHandle;
+}
+
+/// What a device is. A GPU interface that is carried out in software counts as `cpu`.
+enum class DeviceKind { other, cpu, integrated_gpu, discrete_gpu, virtual_gpu };
+
+/// Something that a device may offer.
+enum class Feature {
+  bounds_safety,     ///< Out of bounds, a buffer read gives 0 and a write is dropped.
+  partial_dispatch,  ///< A launch may have more groups than `max_group_count`.
+  stop_running,      ///< `Event::cancel` stops a kernel that is already running.
+  host_memory,       ///< It works on host memory, with no copies.
+  int8,
+  int16,
+  int64,
+  float16,
+  float64,
+  atomic_int64,
+  atomic_float_add,
+  subgroups  ///< The basic, vote, ballot, arithmetic and shuffle operations.
+};
+
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(DeviceKind kind) noexcept;
+[[nodiscard]] HEDDLE_API std::string_view to_string(Feature feature) noexcept;
+
+/// Facts about a device. Sizes are in bytes. Later releases may add fields at the end.
+struct HEDDLE_API DeviceInfo {
+  std::string id;           ///< The selector that names just this device, such as "vulkan:0".
+  std::string backend;      ///< Such as "vulkan".
+  std::uint32_t index = 0;  ///< Among its backend's devices.
+  std::string name;
+  std::string driver;
+  DeviceKind kind = DeviceKind::other;
+  std::vector<std::string> languages;
+  std::vector<Feature> features;
+  std::uint64_t memory_size = 0;
+  std::uint64_t max_buffer_size = 0;
+  std::uint64_t max_storage_binding_size = 0;
+  std::uint64_t max_uniform_binding_size = 0;
+  std::uint32_t binding_alignment = 1;  ///< A slice that starts elsewhere costs a copy.
+  std::uint32_t max_push_constant_size = 0;
+  std::uint32_t max_shared_memory_size = 0;
+  std::uint32_t max_workgroup_invocations = 0;
+  Dim3 max_workgroup_size;
+  Dim3 max_group_count;                       ///< Of one dispatch; a larger launch runs in parts.
+  std::uint32_t default_subgroup_size = 0;    ///< 0 where the device has no subgroups.
+  std::vector<std::uint32_t> subgroup_sizes;  ///< Those that a kernel can require, rising.
+
+  /// Whether `features` has it.
+  [[nodiscard]] bool has(Feature feature) const noexcept;
+};
+
+/// One accelerator. Cheap to copy and safe to share between threads. It is opened by its first
+/// compile.
+class HEDDLE_API Device {
+ public:
+  Device(const Device&) = default;
+  Device& operator=(const Device&) = default;
+
+  /// Valid while any handle from its runtime lives.
+  [[nodiscard]] const DeviceInfo& info() const noexcept;
+
+  /// Short for `info().id` and `info().name`.
+  [[nodiscard]] const std::string& id() const noexcept { return info().id; }
+  [[nodiscard]] const std::string& name() const noexcept { return info().name; }
+
+  /// Compiles for this device, whatever device the settings name. A compile error gives its place
+  /// as "file:line".
+  [[nodiscard]] Kernel compile(const KernelDefinition& definition,
+                               const KernelConfiguration& configuration = {}) const;
+
+  /// What the kernel would take, found without generating code.
+  [[nodiscard]] Parameters reflect(const KernelDefinition& definition,
+                                   const KernelConfiguration& configuration = {}) const;
+
+  /// Whether the two are one device of one runtime.
+  bool operator==(const Device& other) const noexcept { return &info() == &other.info(); }
+
+ private:
+  friend detail::Internals;
+  Device() = default;
+  std::shared_ptr<detail::DeviceHandle> state_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <heddle/export.hpp>
+
+namespace heddle {
+
+/// Why a call failed. Later releases may add codes.
+enum class ErrorCode {
+  invalid_argument = 1,  ///< A wrong call, or a wrong or missing kernel argument.
+  invalid_setting,       ///< A wrong configuration file, variable or backend option.
+  unreadable_file,       ///< A file that the caller named cannot be read.
+  no_device,             ///< No device matches the selector and the requirements.
+  compile_failed,        ///< The kernel's source is wrong.
+  unsupported,           ///< The device lacks a feature or a language.
+  limit_exceeded,        ///< A size passes a limit of the device or of Heddle.
+  out_of_memory,         ///< The runtime and the device stay usable.
+  timeout,               ///< A driver gave up on the work.
+  cancelled,             ///< The work, or work that it depends on, was cancelled.
+  kernel_failed,         ///< The kernel ran and was found faulty.
+  device_lost,           ///< Other devices stay usable.
+  internal               ///< A fault in Heddle, a plugin or a driver.
+};
+
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(ErrorCode code) noexcept;
+
+/// What Heddle throws. The message names the kernel, argument and device concerned.
+class HEDDLE_API Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  /// Why the call failed.
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+  /// True for a wrong call, argument, setting, file name or selector. False when the request was
+  /// sound but the kernel did not compile, passed a limit or failed.
+  [[nodiscard]] bool is_usage_error() const noexcept;
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace heddle

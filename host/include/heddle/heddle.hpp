@@ -1,0 +1,17 @@
+// The whole core API.
+#pragma once
+
+#include <heddle/any_buffer.hpp>
+#include <heddle/arguments.hpp>
+#include <heddle/buffer.hpp>
+#include <heddle/device.hpp>
+#include <heddle/error.hpp>
+#include <heddle/event.hpp>
+#include <heddle/grid.hpp>
+#include <heddle/kernel.hpp>
+#include <heddle/kernel_configuration.hpp>
+#include <heddle/kernel_definition.hpp>
+#include <heddle/parameters.hpp>
+#include <heddle/runtime.hpp>
+#include <heddle/runtime_options.hpp>
+#include <heddle/scalar.hpp>

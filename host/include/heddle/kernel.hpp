@@ -1,0 +1,65 @@
+#pragma once
+
+#include <heddle/arguments.hpp>
+#include <heddle/kernel_configuration.hpp>
+
+namespace heddle {
+
+class Device;
+
+namespace detail {
+struct KernelHandle;
+}
+
+/// A kernel compiled for one device. Immutable, cheap to copy and safe to share between threads.
+class HEDDLE_API Kernel {
+ public:
+  /// No kernel. Every call but `valid` throws `invalid_argument`.
+  Kernel() noexcept = default;
+
+  /// False for no kernel, once its device has been lost, and in a forked child.
+  [[nodiscard]] bool valid() const noexcept;
+
+  /// Above 0, and different for each compile by one runtime.
+  [[nodiscard]] std::uint64_t id() const;
+
+  /// The definition's.
+  [[nodiscard]] const std::string& name() const { return definition().name(); }
+  [[nodiscard]] const std::string& source() const { return definition().source(); }
+  [[nodiscard]] const std::string& entry_point() const { return definition().entry_point(); }
+
+  /// What it was compiled from, with and for.
+  [[nodiscard]] const KernelDefinition& definition() const;
+  [[nodiscard]] const KernelConfiguration& configuration() const;
+  [[nodiscard]] Device device() const;
+
+  /// What it takes.
+  [[nodiscard]] const Parameters& parameters() const;
+
+  /// The sizes that it got. The subgroup size is 0 on a device without subgroups.
+  [[nodiscard]] Dim3 workgroup_size() const;
+  [[nodiscard]] std::uint32_t subgroup_size() const;
+  [[nodiscard]] std::uint32_t shared_memory_size() const;
+
+  /// How the backend runs it. Well-known keys are "strategy", "lanes", "threads" and any number of
+  /// "note", each a remark that starts with "file:line: ".
+  [[nodiscard]] const TextPairs& plan() const;
+
+  /// The same kernel with some or all arguments checked and fixed, for many launches. A later
+  /// `bind` or `launch` gives the rest, and may replace these by name.
+  [[nodiscard]] Kernel bind(ArgumentList arguments) const;
+
+  /// Checks the arguments and queues the kernel behind earlier work on the same elements. Values
+  /// are copied before it returns. A wrong call or a passed limit throws; a failure while running
+  /// comes through the event.
+  Event launch(const Grid& grid, ArgumentList arguments = {}) const;
+
+  /// The same, over the configuration's grid.
+  Event launch(ArgumentList arguments = {}) const;
+
+ private:
+  friend detail::Internals;
+  std::shared_ptr<const detail::KernelHandle> state_;
+};
+
+}  // namespace heddle

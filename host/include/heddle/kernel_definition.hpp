@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <heddle/parameters.hpp>
+
+namespace heddle {
+
+/// Keys with their values, in order.
+using TextPairs = std::vector<std::pair<std::string, std::string>>;
+
+/// Well-known values of `KernelDefinition::language`. A plugin may offer any other.
+namespace language {
+inline constexpr std::string_view glsl = "glsl";
+inline constexpr std::string_view spirv = "spirv";
+inline constexpr std::string_view hlsl = "hlsl";
+}  // namespace language
+
+/// A kernel's source, independent of any device. A value: copies are cheap and independent. A
+/// setter invalidates the references that getters gave.
+class HEDDLE_API KernelDefinition {
+ public:
+  /// `source` is text, or for SPIR-V the module's bytes.
+  KernelDefinition(std::string name, std::string source,
+                   std::string_view language = language::glsl);
+  KernelDefinition(const KernelDefinition&) = default;
+  KernelDefinition& operator=(const KernelDefinition&) = default;
+
+  /// Reads a file now, or throws `unreadable_file`. The name is the file's, up to its extension.
+  /// The language is SPIR-V for ".spv", HLSL for ".hlsl" and otherwise GLSL.
+  [[nodiscard]] static KernelDefinition from_file(const std::string& path);
+
+  /// What messages and `[kernels.NAME]` settings call the kernel.
+  [[nodiscard]] const std::string& name() const noexcept;
+  KernelDefinition& set_name(std::string name);
+
+  /// The source, as it was given.
+  [[nodiscard]] const std::string& source() const noexcept;
+
+  /// The source's file, or empty. Compile errors name it, and `#include "..."` looks beside it.
+  [[nodiscard]] const std::string& path() const noexcept;
+  KernelDefinition& set_path(std::string path);
+
+  /// The function to run; "main" by default.
+  [[nodiscard]] const std::string& entry_point() const noexcept;
+  KernelDefinition& set_entry_point(std::string entry_point);
+
+  /// One of a device's `DeviceInfo::languages`. It is kept in lower case.
+  [[nodiscard]] const std::string& language() const noexcept;
+  KernelDefinition& set_language(std::string_view language);
+
+  /// Free-form text that is handed to the plugin with the source.
+  [[nodiscard]] const TextPairs& metadata() const noexcept;
+  [[nodiscard]] std::optional<std::string> metadata(std::string_view key) const;
+  KernelDefinition& set_metadata(std::string key, std::string value);
+
+  /// The parameters of a kernel in a language that its plugin cannot reflect; null if none were
+  /// declared. They are ignored where the plugin reflects.
+  [[nodiscard]] const Parameters* declared_parameters() const noexcept;
+  KernelDefinition& declare_parameters(Parameters parameters);
+
+ private:
+  friend detail::Internals;
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace heddle

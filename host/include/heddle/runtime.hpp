@@ -1,0 +1,138 @@
+#pragma once
+
+#include <heddle/device.hpp>
+#include <heddle/runtime_options.hpp>
+
+namespace heddle {
+
+namespace detail {
+class Core;
+}
+
+/// The library's version, such as "1.0.0".
+[[nodiscard]] HEDDLE_API std::string_view version() noexcept;
+
+/// What an application needs of a device: `{.features = {Feature::float64}}`.
+struct Requirements {
+  std::vector<Feature> features;
+  std::uint64_t memory_size = 0;    ///< At least this many bytes.
+  std::uint32_t subgroup_size = 0;  ///< A size that kernels can require, or 0.
+  std::string language;             ///< A language that it takes, or empty.
+  /// Any further test. It gives the reason to pass a device over, or nothing to accept it.
+  std::function<std::optional<std::string>(const DeviceInfo&)> reject;
+};
+
+/// A candidate that was not chosen.
+struct PassedOver {
+  std::string selector;  ///< The selector that was being tried.
+  std::string device;    ///< A `DeviceInfo::id`, or empty when the selector found no device at all.
+  std::string reason;
+};
+
+/// How a device was chosen.
+struct Selection {
+  std::optional<Device> device;         ///< Nothing if no candidate would do.
+  std::vector<PassedOver> passed_over;  ///< In the order tried.
+};
+
+/// A plugin's file that the runtime found.
+struct PluginInfo {
+  std::string path;
+  std::string name;     ///< The backend's; empty if the file did not load.
+  std::string version;  ///< Likewise.
+  /// Why it is not used: it is broken, disabled, or has the name of an earlier one, or its backend
+  /// failed to start. Empty for one in use.
+  std::string skipped_because;
+};
+
+/// One setting in force.
+struct Setting {
+  std::string key;     ///< Dotted, such as "backends.cpu.threads".
+  std::string value;   ///< As TOML spells it.
+  std::string origin;  ///< "default", "application", "FILE:LINE" or an environment variable's name.
+};
+
+/// The way in: it reads the configuration, finds plugins, and orders all work on its buffers. Cheap
+/// to copy and safe to share between threads. Every handle keeps it alive, and work in flight
+/// outlives them all. In a forked child, calls on what the parent made throw.
+class HEDDLE_API Runtime {
+ public:
+  /// Throws `invalid_setting` for a wrong configuration. No backend starts until it is needed.
+  Runtime();
+  explicit Runtime(const std::string& configuration_file);
+  explicit Runtime(const RuntimeOptions& options);
+  Runtime(const Runtime&) = default;
+  Runtime& operator=(const Runtime&) = default;
+
+  /// The first device of the `devices` setting that is present and meets the requirements. Throws
+  /// `no_device`, with the reasons and the devices present, if there is none.
+  [[nodiscard]] Device device(const Requirements& requirements = {}) const;
+
+  /// The same for one selector, whatever the settings say: "vulkan", "vulkan:1", "vulkan:nvidia" or
+  /// "gpu", in any letter case.
+  [[nodiscard]] Device device(std::string_view selector,
+                              const Requirements& requirements = {}) const;
+
+  /// The device that `compile` uses for a kernel of this name: its `[kernels.NAME]` device, or else
+  /// `device()`.
+  [[nodiscard]] Device device_for_kernel(std::string_view name) const;
+
+  /// As `device`, but it says why each candidate was passed over, and finding none is no error.
+  [[nodiscard]] Selection select(const Requirements& requirements = {}) const;
+  [[nodiscard]] Selection select(std::string_view selector,
+                                 const Requirements& requirements = {}) const;
+
+  /// Every device. It starts every backend.
+  [[nodiscard]] std::vector<Device> devices() const;
+
+  /// Every plugin found, in the order found. Ask after `devices` to learn of failures to start.
+  [[nodiscard]] std::vector<PluginInfo> plugins() const;
+
+  /// The configuration file that was read, if any.
+  [[nodiscard]] std::optional<std::string> configuration_file() const;
+
+  /// The settings in force, and where each came from.
+  [[nodiscard]] std::vector<Setting> settings() const;
+
+  /// Compiles for `device_for_kernel(definition.name())`.
+  [[nodiscard]] Kernel compile(const KernelDefinition& definition,
+                               const KernelConfiguration& configuration = {}) const;
+
+  /// A new buffer of `count` elements. It takes memory only where it comes to be used.
+  template <Element T>
+  [[nodiscard]] Buffer<T> buffer(std::size_t count, Contents contents = Contents::zeros) const {
+    return Buffer<T>(buffer(element_type_of<T>, count, contents));
+  }
+  [[nodiscard]] AnyBuffer buffer(ElementType element, std::size_t count,
+                                 Contents contents = Contents::zeros) const;
+
+  /// A new buffer that holds a copy of a vector, array or span.
+  template <detail::ContiguousRange R>
+  [[nodiscard]] auto buffer(const R& values) const {
+    auto made = buffer<detail::RangeElement<const R>>(std::size(values), Contents::undefined);
+    made.write({std::data(values), std::size(values)});
+    return made;
+  }
+
+  /// A buffer over the caller's own vector, array or span, with no copy; read-only if its elements
+  /// are const. Keep the memory valid while work uses it. Read it directly only after
+  /// `Buffer::sync`, and change it only through the buffer.
+  template <detail::ContiguousRange R>
+  [[nodiscard]] auto borrow(R& memory) const {
+    return borrow(std::span(std::data(memory), std::size(memory)));
+  }
+  template <Element T, std::size_t N>
+  [[nodiscard]] Buffer<T> borrow(std::span<T, N> memory) const {
+    return Buffer<T>(borrow_bytes(std::as_bytes(memory), std::is_const_v<T>));
+  }
+
+  /// Waits for all work begun before the call. Then throws the first failure since the last call
+  /// that nobody was told of and whose events have all been dropped.
+  void wait_idle() const;
+
+ private:
+  [[nodiscard]] AnyBuffer borrow_bytes(std::span<const std::byte> memory, bool read_only) const;
+  std::shared_ptr<detail::Core> core_;
+};
+
+}  // namespace heddle
