@@ -7,3 +7,26 @@ target_include_directories(heddle_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_compile_features(heddle_sdk PUBLIC cxx_std_20)
 target_link_libraries(heddle_sdk PUBLIC Heddle::abi)
 target_link_options(heddle_sdk INTERFACE LINKER:--build-id)
+
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/cmake)
+find_package(ShaderLibraries REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+
+add_library(heddle_shader STATIC
+  src/shader/access.cpp
+  src/shader/compile_source.cpp
+  src/shader/compiler_thread.cpp
+  src/shader/fold.cpp
+  src/shader/front_end.cpp
+  src/shader/isolate.cpp
+  src/shader/measure.cpp
+  src/shader/module.cpp
+  src/shader/number_bindings.cpp
+  src/shader/outline.cpp
+  src/shader/reflect.cpp
+  src/shader/source_files.cpp
+  src/shader/workgroup.cpp)
+add_library(Heddle::shader ALIAS heddle_shader)
+target_link_libraries(heddle_shader
+  PUBLIC Heddle::sdk $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>
+  PRIVATE ShaderLibraries::ShaderLibraries Threads::Threads fmt::fmt)

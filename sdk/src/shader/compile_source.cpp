@@ -1,0 +1,234 @@
+// Shaderc runs twice: to preprocess, so that the source can be outlined and measured with its
+// macros expanded, and then to compile.
+#include "compile_source.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <exception>
+#include <memory>
+
+#include <shaderc/shaderc.h>
+
+#include "limits.hpp"
+#include "source_files.hpp"
+#include "workgroup.hpp"
+
+namespace heddle::sdk::shader {
+namespace {
+
+/// Never released: that would drop glslang's tables of built-ins, which take 140 ms to build, and
+/// another thread may still be compiling when the process exits.
+shaderc_compiler_t shared_compiler() {
+  static const shaderc_compiler_t compiler = shaderc_compiler_initialize();
+  if (compiler == nullptr) throw std::bad_alloc();
+  return compiler;
+}
+
+void erase_first(std::string& text, std::string_view part) {
+  if (const std::size_t at = text.find(part); at != std::string::npos) text.erase(at, part.size());
+}
+
+/// The first few errors in Shaderc's log, each as "file:line: message".
+std::string summarise(std::string_view log, std::string_view name) {
+  constexpr int most_errors = 5;
+  constexpr std::size_t longest_message = 300;
+  constexpr std::string_view tag = ": error: ";
+  std::string summary;
+  for (int count = 0; !log.empty() && count < most_errors;) {
+    const std::string_view line = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(line.size() + 1, log.size()));
+    const std::size_t split = line.find(tag);
+    if (split == std::string_view::npos) continue;
+    std::string message(line.substr(split + tag.size(), longest_message));
+    if (count != 0 && message.find("compilation terminated") != std::string::npos) continue;
+    erase_first(message, "'' : ");
+    message.erase(0, message.find_first_not_of(' '));
+    message.erase(message.find_last_not_of(' ') + 1);
+    summary += fmt::format("{}{}: {}", count++ == 0 ? "" : "\n", line.substr(0, split), message);
+  }
+  return summary.empty() ? fmt::format("{}: the source does not compile", name) : summary;
+}
+
+class Shaderc {
+ public:
+  Shaderc(SourceFiles& files, bool is_hlsl) : files_(files) {
+    if (!options_) throw std::bad_alloc();
+    shaderc_compile_options_set_source_language(
+        options_.get(), is_hlsl ? shaderc_source_language_hlsl : shaderc_source_language_glsl);
+    // glslang's HLSL buffers use a decoration that later versions of SPIR-V have dropped.
+    shaderc_compile_options_set_target_env(
+        options_.get(), shaderc_target_env_vulkan,
+        is_hlsl ? shaderc_env_version_vulkan_1_1 : shaderc_env_version_vulkan_1_2);
+    shaderc_compile_options_set_generate_debug_info(options_.get());
+    shaderc_compile_options_set_suppress_warnings(options_.get());
+    shaderc_compile_options_set_auto_bind_uniforms(options_.get(), true);
+    shaderc_compile_options_set_include_callbacks(
+        options_.get(), on_include, [](void*, shaderc_include_result*) {}, this);
+  }
+
+  Shaderc(const Shaderc&) = delete;
+  Shaderc& operator=(const Shaderc&) = delete;
+
+  void define(std::string_view name, std::string_view value) {
+    shaderc_compile_options_add_macro_definition(options_.get(), name.data(), name.size(),
+                                                 value.empty() ? "" : value.data(), value.size());
+  }
+
+  /// Puts code before the source without moving its lines. Definitions are Shaderc's only way in.
+  void prepend(const std::string& code) { define("HEDDLE_PREAMBLE", '\n' + code); }
+
+  /// Leaves it to each device to refuse a workgroup, since it can name its own limit.
+  void lift_workgroup_limits() {
+    for (const shaderc_limit limit :
+         {shaderc_limit_max_compute_work_group_size_x, shaderc_limit_max_compute_work_group_size_y,
+          shaderc_limit_max_compute_work_group_size_z}) {
+      shaderc_compile_options_set_limit(options_.get(), limit, 1 << 30);
+    }
+  }
+
+  std::string run(decltype(&shaderc_compile_into_spv) step, std::string_view text,
+                  const std::string& entry_point) {
+    files_.rewind();
+    const std::string& name = files_.root().path;
+    const std::unique_ptr<shaderc_compilation_result, decltype(&shaderc_result_release)> result(
+        step(shared_compiler(), text.data(), text.size(), shaderc_compute_shader, name.c_str(),
+             entry_point.c_str(), options_.get()),
+        shaderc_result_release);
+    if (failure_) std::rethrow_exception(failure_);
+    if (!result) throw std::bad_alloc();
+    if (shaderc_result_get_compilation_status(result.get()) != shaderc_compilation_status_success) {
+      std::string summary = summarise(shaderc_result_get_error_message(result.get()), name);
+      if (!missing_include_.empty()) {
+        // What follows the first missing file is only its consequence.
+        const std::size_t end = summary.find(": '#include'");
+        summary = fmt::format("{}: {}", end == std::string::npos ? name : summary.substr(0, end),
+                              missing_include_);
+      }
+      throw Error(HEDDLE_STATUS_COMPILE_FAILED, summary);
+    }
+    return {shaderc_result_get_bytes(result.get()), shaderc_result_get_length(result.get())};
+  }
+
+ private:
+  /// After one failure every include fails, which ends even a file that includes itself twice.
+  static shaderc_include_result* on_include(void* context, const char* name, int type,
+                                            const char* from, std::size_t depth) noexcept {
+    auto& self = *static_cast<Shaderc*>(context);
+    if (self.failure_ || !self.missing_include_.empty()) return &self.refusal_;
+    try {
+      const IncludedFile& file = self.files_.include(
+          name, from,
+          type == shaderc_include_type_relative ? HEDDLE_INCLUDE_QUOTED : HEDDLE_INCLUDE_ANGLED,
+          depth);
+      return &self.includes_.emplace_back(shaderc_include_result{
+          file.path.data(), file.path.size(), file.content.data(), file.content.size()});
+    } catch (const MissingInclude& missing) {
+      self.missing_include_ = missing.what();
+    } catch (...) {
+      self.failure_ = std::current_exception();
+    }
+    return &self.refusal_;
+  }
+
+  SourceFiles& files_;
+  std::unique_ptr<shaderc_compile_options, decltype(&shaderc_compile_options_release)> options_{
+      shaderc_compile_options_initialize(), shaderc_compile_options_release};
+  std::deque<shaderc_include_result> includes_;
+  shaderc_include_result refusal_{"", 0, "", 0};
+  std::string missing_include_;
+  std::exception_ptr failure_;
+};
+
+void check_define(const Pair& define) {
+  const std::string_view name = std::string_view(define.key).substr(0, define.key.find('('));
+  const std::string line = define.key + ' ' + define.value;
+  if (is_identifier(name) && !line.ends_with('\\') &&
+      line.find_first_of(std::string_view("\n\r\0", 3)) == std::string::npos) {
+    return check_unprocessed(line, "the define " + define.key);
+  }
+  throw Error(HEDDLE_STATUS_INVALID_ARGUMENT,
+              fmt::format("the define '{:.60}' must be an identifier with a value on one line",
+                          define.key));
+}
+
+[[noreturn]] void refuse_entry_point(const Outline& outline, const TranslateRequest& request) {
+  constexpr std::size_t longest_list = 200;
+  std::string names;
+  for (const auto& [name, declaration] : outline.declarations) {
+    if (!declaration.is_function || names.size() > longest_list) continue;
+    names += fmt::format("{}'{:.60}'", names.empty() ? "" : ", ", name);
+  }
+  throw Error(
+      HEDDLE_STATUS_COMPILE_FAILED,
+      fmt::format("{}: there is no entry point '{}'; the source defines {}", request.source_name,
+                  request.entry_point, names.empty() ? "no function" : names));
+}
+
+/// The source with any `main` of its own renamed, and a new one at its end.
+std::string with_main(Shaderc& shaderc, std::string_view text, std::string_view body) {
+  shaderc.define("main", "heddle_other_main");
+  return fmt::format("{}\n\n#undef main\nvoid main() {{ {} }}\n", text, body);
+}
+
+bool any(const std::array<bool, 3>& axes) { return axes[0] || axes[1] || axes[2]; }
+
+/// A size made only of numbers is complete. Otherwise each axis that is not mentioned is open.
+std::string open_axes_declaration(const Outline& outline) {
+  std::string code;
+  if (any(outline.sized_axes) && !any(outline.specialised_axes)) return code;
+  for (std::uint32_t axis = 0; axis < 3; ++axis) {
+    if (outline.sized_axes[axis] || outline.specialised_axes[axis]) continue;
+    code += fmt::format("layout(local_size_{}_id = {}) in;", "xyz"[axis], open_axis_id(axis));
+  }
+  return code;
+}
+
+}  // namespace
+
+CompiledSource compile_source(const TranslateRequest& request) {
+  const bool is_hlsl = request.language == "hlsl";
+  const std::string_view name = request.source_name;
+  SourceFiles files(std::string(name), request.source, request.includer);
+  Shaderc shaderc(files, is_hlsl);
+  for (const Pair& define : request.defines) {
+    check_define(define);
+    shaderc.define(define.key, define.value);
+  }
+
+  CompiledSource compiled{.entry_point = std::string(is_hlsl ? request.entry_point : "main")};
+  std::string text = files.root().content;
+  const std::string expanded =
+      shaderc.run(shaderc_compile_into_preprocessed_text, text, compiled.entry_point);
+  limits::source_size.check(expanded.size(), name);
+  compiled.outline = outline(expanded, name);
+  const Outline& source = compiled.outline;
+
+  const auto entry = source.declarations.find(request.entry_point);
+  const bool has_entry = entry != source.declarations.end() && entry->second.is_function;
+  const bool has_size = any(source.sized_axes) || any(source.specialised_axes) ||
+                        (has_entry && entry->second.has_numthreads);
+  if (!has_size && !source.graphics_word.empty()) {
+    throw Error(HEDDLE_STATUS_UNSUPPORTED,
+                fmt::format("{}: not a compute shader: it uses {}", name, source.graphics_word));
+  }
+  if (!source.reads_size_limit) shaderc.lift_workgroup_limits();
+  if (!is_hlsl) shaderc.prepend(open_axes_declaration(source));
+
+  if (!has_entry) {
+    // A syntax error can hide a function from the outline, and is then the better message.
+    std::ignore = shaderc.run(shaderc_compile_into_spv, with_main(shaderc, text, ""), "main");
+    refuse_entry_point(source, request);
+  }
+  if (is_hlsl) {
+    // Shaderc inlines HLSL itself, before the module can be measured.
+    limits::inlined_tokens.check(entry->second.inlined_tokens, name);
+    compiled.size_is_open = !has_size;
+  } else if (request.entry_point != "main") {
+    text = with_main(shaderc, text, fmt::format("{}();", request.entry_point));
+  }
+  compiled.spirv =
+      read_words(shaderc.run(shaderc_compile_into_spv, text, compiled.entry_point), name);
+  return compiled;
+}
+
+}  // namespace heddle::sdk::shader
