@@ -1,6 +1,6 @@
 # Choices that depend on the hardware, against tables of real GPUs. These need no driver.
 heddle_add_test(vulkan_choices_test
-  SOURCES barriers_test.cpp choices_test.cpp
+  SOURCES barriers_test.cpp choices_test.cpp gpus.cpp gpus_test.cpp
   LIBRARIES heddle_vulkan_core)
 
 heddle_add_test(vulkan_device_test

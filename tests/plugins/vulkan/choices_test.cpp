@@ -1,77 +1,70 @@
-// The tables are modelled on what each kind of GPU's driver reports.
 #include <algorithm>
 #include <random>
 
 #include <gmock/gmock.h>
 
 #include "compiler/subgroups.hpp"
+#include "gpus.hpp"
 #include "memory/placement.hpp"
 
 namespace heddle::vulkan {
 namespace {
 
+using namespace gpus;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::uint64_t mib = 1 << 20;
-constexpr std::uint64_t gib = 1 << 30;
-constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
-constexpr VkMemoryPropertyFlags coherent = visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-constexpr VkMemoryPropertyFlags cached = visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-
-Properties memory(VkPhysicalDeviceType kind, const std::vector<std::uint64_t>& heaps,
-                  const std::vector<VkMemoryType>& types) {
-  Properties properties{};
-  properties.core.deviceType = kind;
-  properties.v11.maxMemoryAllocationSize = 4 * gib - 4;
-  for (const std::uint64_t size : heaps) {
-    properties.memory.memoryHeaps[properties.memory.memoryHeapCount++].size = size;
-  }
-  for (const VkMemoryType& type : types) {
-    properties.memory.memoryTypes[properties.memory.memoryTypeCount++] = type;
-  }
-  return properties;
+Properties integrated(const std::vector<std::uint64_t>& heaps,
+                      const std::vector<VkMemoryType>& types) {
+  return {.core = {.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU},
+          .memory = memory(heaps, types)};
 }
 
-Properties nvidia_memory() {
-  return memory(VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, {8 * gib, 24 * gib, 246 * mib},
-                {{0, 1}, {local, 0}, {coherent, 1}, {coherent | cached, 1}, {local | coherent, 2}});
+using Types = std::vector<std::uint32_t>;
+
+/// The types for kernels, for uploads and for read-backs.
+std::vector<Types> ranks(const Adapter& gpu) {
+  return {rank_memory_types(gpu.properties, HEDDLE_MEMORY_DEVICE),
+          rank_memory_types(gpu.properties, HEDDLE_MEMORY_UPLOAD),
+          rank_memory_types(gpu.properties, HEDDLE_MEMORY_READBACK)};
 }
 
 TEST(MemoryTypes, ADiscreteGpuComputesInItsOwnMemoryAndStagesInTheHosts) {
-  const Properties gpu = nvidia_memory();
-  EXPECT_THAT(rank_memory_types(gpu, HEDDLE_MEMORY_DEVICE), ElementsAre(1, 4));
-  EXPECT_THAT(rank_memory_types(gpu, HEDDLE_MEMORY_UPLOAD), ElementsAre(2, 3, 4));
-  EXPECT_THAT(rank_memory_types(gpu, HEDDLE_MEMORY_READBACK), ElementsAre(3, 2, 4));
-  EXPECT_EQ(device_memory_size(gpu), 8 * gib + 246 * mib);
-  EXPECT_EQ(max_buffer_size(gpu), 4 * gib - 256);
+  EXPECT_THAT(ranks(rtx_2060()), ElementsAre(Types{1, 4}, Types{2, 3, 4}, Types{3, 2, 4}));
+  EXPECT_THAT(ranks(rx_6800_xt()), ElementsAre(Types{0, 2}, Types{1, 3, 2}, Types{3, 1, 2}));
+  EXPECT_THAT(ranks(arc_a750()), ElementsAre(Types{0, 2}, Types{1, 2}, Types{1, 2}));
+}
+
+TEST(MemoryTypes, AnIntegratedGpusOnlyTypeServesForEverything) {
+  EXPECT_THAT(ranks(uhd_620()), testing::Each(Types{0}));
+}
+
+TEST(MemoryTypes, AHeapCountsOnceHoweverManyTypesItHas) {
+  EXPECT_EQ(device_memory_size(arc_a750().properties), 8 * gib);
 }
 
 TEST(MemoryTypes, OnlyThoseThatABufferAllowsAreOffered) {
-  EXPECT_THAT(rank_memory_types(nvidia_memory(), HEDDLE_MEMORY_UPLOAD, 0b11010), ElementsAre(3, 4));
+  EXPECT_THAT(rank_memory_types(rtx_2060().properties, HEDDLE_MEMORY_UPLOAD, 0b11010),
+              ElementsAre(3, 4));
 }
 
 TEST(MemoryTypes, AnApuSpillsFromItsSmallHeapAndAvoidsUncachedTypes) {
-  constexpr VkMemoryPropertyFlags uncached =
-      VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD | VK_MEMORY_PROPERTY_DEVICE_UNCACHED_BIT_AMD;
-  const Properties apu = memory(VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, {8 * gib, 512 * mib},
-                                {{local, 1},
-                                 {coherent, 0},
-                                 {local | coherent, 1},
-                                 {coherent | cached, 0},
-                                 {local | uncached, 1}});
+  const Properties apu = integrated({8 * gib, 512 * mib}, {{local, 1},
+                                                           {coherent, 0},
+                                                           {local | coherent, 1},
+                                                           {coherent | cached, 0},
+                                                           {local | uncached, 1}});
   EXPECT_THAT(rank_memory_types(apu, HEDDLE_MEMORY_DEVICE), ElementsAre(0, 2, 1, 3));
   EXPECT_EQ(device_memory_size(apu), 8 * gib + 512 * mib);
 }
 
 TEST(MemoryTypes, AMobileGpuReadsBackThroughCachedMemoryThoughItIsIncoherent) {
-  const Properties mobile = memory(VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, {4 * gib},
-                                   {{local | coherent, 0},
-                                    {local | cached, 0},
-                                    {local | VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT, 0},
-                                    {local | VK_MEMORY_PROPERTY_PROTECTED_BIT, 0}});
+  const Properties mobile =
+      integrated({4 * gib}, {{local | coherent, 0},
+                             {local | cached, 0},
+                             {local | VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT, 0},
+                             {local | VK_MEMORY_PROPERTY_PROTECTED_BIT, 0}});
   EXPECT_THAT(rank_memory_types(mobile, HEDDLE_MEMORY_DEVICE), ElementsAre(0, 1));
   EXPECT_THAT(rank_memory_types(mobile, HEDDLE_MEMORY_UPLOAD), ElementsAre(0));
   EXPECT_THAT(rank_memory_types(mobile, HEDDLE_MEMORY_READBACK), ElementsAre(1, 0));
@@ -135,7 +128,6 @@ TEST(FreeRanges, RandomUseNeverOverlapsAndMergesBackIntoOne) {
 Adapter subgroups(std::uint32_t native, std::uint32_t least, std::uint32_t most,
                   std::uint32_t per_workgroup) {
   Adapter adapter;
-  std::ranges::copy("the GPU", adapter.properties.core.deviceName);
   adapter.properties.v11.subgroupSize = native;
   adapter.properties.subgroup_size = {.minSubgroupSize = least,
                                       .maxSubgroupSize = most,
@@ -146,10 +138,10 @@ Adapter subgroups(std::uint32_t native, std::uint32_t least, std::uint32_t most,
   return adapter;
 }
 
-const Adapter nvidia = subgroups(32, 32, 32, 2097152);
-const Adapter amd_rdna = subgroups(64, 32, 64, UINT32_MAX);
-const Adapter amd_gcn = subgroups(64, 64, 64, UINT32_MAX);
-const Adapter intel = subgroups(32, 8, 32, 64);
+const Adapter nvidia = rtx_2060();
+const Adapter amd_rdna = rx_6800_xt();
+const Adapter amd_gcn = rx_580();
+const Adapter intel = uhd_620();
 const Adapter adreno = subgroups(128, 64, 128, 16);
 const Adapter mali_without_control = subgroups(16, 0, 0, 0);
 
@@ -176,15 +168,15 @@ TEST(Subgroups, AreLeftToTheDriverWhenTheKernelCannotTell) {
 }
 
 TEST(Subgroups, ARequiredSizeIsGivenOrRefusedWithTheSizesOnOffer) {
-  EXPECT_EQ(choose(intel, 512, 8), (SubgroupChoice{8, true, true}));
+  EXPECT_EQ(choose(intel, 448, 8), (SubgroupChoice{8, true, true}));
   EXPECT_EQ(choose(mali_without_control, 64, 16).size, 16U);
   EXPECT_THAT(
       [] { choose(intel, 64, 64); },
-      ThrowsMessage<sdk::Error>(HasSubstr("size of 64, but the GPU offers only 8, 16, 32")));
+      ThrowsMessage<sdk::Error>(HasSubstr("size of 64, but UHD 620 offers only 8, 16, 32")));
   EXPECT_THROW(choose(intel, 48, 24), sdk::Error);
   EXPECT_THROW(choose(amd_gcn, 64, 32), sdk::Error);
   EXPECT_THAT([] { choose(intel, 1024, 8); },
-              ThrowsMessage<sdk::Error>(HasSubstr("the limit on the GPU is 512")));
+              ThrowsMessage<sdk::Error>(HasSubstr("the limit on UHD 620 is 448")));
 }
 
 TEST(QueueFamilies, OneWithoutGraphicsIsPreferred) {

@@ -11,26 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A kernel of `size` invocations, with `i` and a buffer of words `y` at binding 0.
-std::string shader(const std::string& declarations, const std::string& body, int size = 1) {
-  return declarations + "\nlayout(local_size_x = " + std::to_string(size) +
-         ") in;\nlayout(binding = 0) buffer Y { uint y[]; };\n"
-         "void main() { uint i = gl_GlobalInvocationID.x; " +
-         body + " }\n";
-}
-
-const std::string all_types = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
-
-std::size_t count(const sdk::Bytes& code, spv::Op opcode, std::size_t operand,
-                  std::uint32_t value) {
-  const Program program = decode(code);
-  std::size_t found = 0;
-  for (const Instruction instruction : Instructions(program.spirv)) {
-    found += instruction.opcode() == opcode && instruction[operand] == value ? 1 : 0;
-  }
-  return found;
-}
-
 /// Runs on lavapipe as it is, and as a device with none of the extensions for binding buffers.
 class Bindings : public Rig, public testing::WithParamInterface<bool> {
  protected:
@@ -66,6 +46,22 @@ TEST_P(Bindings, SeveralBlocksOnOneAreViewsOfTheSameBytes) {
                        "y[3] = 9; pairs[0] = uvec2(pairs[1].y, pairs.length());")),
          {y});
   EXPECT_EQ(read(y), (Values{9, 2, 3, 9}));
+}
+
+TEST_P(Bindings, OneBufferBoundTwiceIsOneMemory) {
+  sdk::Kernel* twice = kernel(shader("layout(binding = 1) restrict buffer X { uint x[]; };",
+                                     "y[0] = 1; x[0] = 2; y[1] = y[0] + 10 * gl_WorkGroupID.x;"));
+  const sdk::Slot y = zeros(2);
+  launch(twice, {y, zeros(2)});
+  EXPECT_EQ(read(y), (Values{1, 1}));
+  const std::vector<sdk::Slot> slots{y, y};
+  launch(twice, slots);
+  EXPECT_EQ(read(y), (Values{2, 2}));
+  sdk::Dispatch part = dispatch(twice, slots);
+  part.first_group = {3, 0, 0};
+  part.grid = {4, 1, 1};
+  run({part});
+  EXPECT_EQ(read(y), (Values{2, 32}));
 }
 
 TEST_P(Bindings, LengthsAreThoseOfEmptyOddAndOffsetRanges) {
@@ -166,9 +162,10 @@ TEST_F(Compiler, IndicesOutsideBuffersAreClamped) {
 }
 
 TEST_F(Compiler, AnUncheckedKernelHasNoClamps) {
-  EXPECT_EQ(count(compile(wild_indices), spv::OpExtInst, 3, GLSLstd450UMin), 6U);
-  EXPECT_EQ(
-      count(compile(wild_indices, {.check_bounds = false}), spv::OpExtInst, 3, GLSLstd450UMin), 0U);
+  EXPECT_EQ(count(decode(compile(wild_indices)).spirv, spv::OpExtInst, 3, GLSLstd450UMin), 6U);
+  EXPECT_EQ(count(decode(compile(wild_indices, {.check_bounds = false})).spirv, spv::OpExtInst, 3,
+                  GLSLstd450UMin),
+            0U);
 }
 
 TEST_F(Compiler, DivisionNeverTrapsAndOtherLanesStayRight) {
@@ -208,7 +205,9 @@ TEST_F(Compiler, TanhSaturatesAndKeepsNan) {
 TEST_F(Compiler, SpecialFloatsArePreservedAtEachWidthThatTheDeviceOffers) {
   adapter.properties.v12.shaderSignedZeroInfNanPreserveFloat64 = VK_FALSE;
   const sdk::Bytes code = compile(shader("", "y[0] = uint(double(y[1]) * float(y[2]));"));
-  EXPECT_EQ(count(code, spv::OpExecutionMode, 1, spv::ExecutionModeSignedZeroInfNanPreserve), 1U);
+  EXPECT_EQ(count(decode(code).spirv, spv::OpExecutionMode, 1,
+                  spv::ExecutionModeSignedZeroInfNanPreserve),
+            1U);
 }
 
 TEST_F(Compiler, TheDevicesShaderFeaturesAreEnabled) {
@@ -237,6 +236,22 @@ TEST_F(Compiler, TheDevicesShaderFeaturesAreEnabled) {
          {y, wide});
   EXPECT_EQ(read(y), (Values{6, 4, adapter.properties.v11.subgroupSize}));
   EXPECT_EQ(read({wide.buffer, 0, 12}), (Values{0, 4, std::bit_cast<std::uint32_t>(1.0F)}));
+}
+
+TEST_F(Compiler, HlslRunsInParts) {
+  const sdk::Translation translation =
+      device().translate({.language = "hlsl", .source_name = "test.hlsl", .source = R"(
+      RWStructuredBuffer<uint> y : register(u0);
+      [numthreads(2, 1, 1)] void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID) {
+        y[id.x & 1] = 1000 * group.x + id.x;
+      })"});
+  const auto loaded = device().load(device().compile({.module = translation.module}));
+  const std::vector<sdk::Slot> slots{zeros(2)};
+  sdk::Dispatch part = dispatch(loaded.get(), slots);
+  part.first_group = {7, 0, 0};
+  part.grid = {8, 1, 1};
+  run({part});
+  EXPECT_EQ(read(slots[0]), (Values{7014, 7015}));
 }
 
 TEST_F(Compiler, AKernelReportsTheSizesThatItGot) {

@@ -101,6 +101,20 @@ TEST_F(Plugin, NoDriverMeansNoDevicesAndALoggedReason) {
   EXPECT_THAT(host.take(HEDDLE_LOG_INFO), HasSubstr("no working driver"));
 }
 
+TEST_F(Plugin, NoDriverMeansNoDevicesUnderValidationToo) {
+  const HiddenFromLoader drivers("VK_DRIVER_FILES");
+  ASSERT_EQ(create("validation", "true"), HEDDLE_STATUS_OK) << error;
+  EXPECT_EQ(table->device->count(instance), 0U);
+}
+
+TEST_F(Plugin, NoLoaderMeansNoInstanceAndALoggedReason) {
+  const sdk::Log log(host.table());
+  EXPECT_EQ(Instance::open(log, false, PLUGIN_FILE ".absent"), nullptr);
+  EXPECT_THAT(host.take(HEDDLE_LOG_INFO), HasSubstr("the loader did not open"));
+  EXPECT_EQ(Instance::open(log, false, PLUGIN_FILE), nullptr);
+  EXPECT_THAT(host.take(HEDDLE_LOG_INFO), HasSubstr("is not a Vulkan loader"));
+}
+
 TEST_F(Plugin, ValidationWithoutTheLayerIsAnError) {
   const HiddenFromLoader layers("VK_LAYER_PATH");
   EXPECT_EQ(create("validation", "true"), HEDDLE_STATUS_INVALID_ARGUMENT);

@@ -301,6 +301,15 @@ TEST_F(Memory, IncoherentMemoryIsFlushedAndInvalidatedInWholeAtoms) {
   EXPECT_EQ(invalidations.calls(), 1);
 }
 
+TEST_F(Memory, UniformsGivenByValueLieFurtherApartThanADeviceCanOverread) {
+  adapter.properties.robustness.robustUniformBufferAccessSizeAlignment = 256;
+  Allocator allocator(device().context());
+  ConstantArena arena(allocator);
+  const std::array<std::byte, 4> bytes{};
+  EXPECT_EQ(arena.add(bytes).range, 4U);
+  EXPECT_EQ(arena.add(bytes).offset, 256U);
+}
+
 TEST_F(Memory, PaddingThatADeviceLetsAKernelReadIsZeroed) {
   adapter.properties.robustness.robustStorageBufferAccessSizeAlignment = 4;
   const sdk::Slot odd{allocate(5), 0, 5};

@@ -48,9 +48,7 @@ sdk::Queue& Rig::queue() {
 }
 
 sdk::Bytes Rig::compile(const std::string& body, sdk::CompileRequest request) {
-  const std::string source = "#version 450\n" + body;
-  const sdk::Translation translation =
-      device().translate({.language = "glsl", .source_name = "test.comp", .source = source});
+  const sdk::Translation translation = translate(body);
   request.module = translation.module;
   return device().compile(request);
 }
@@ -111,15 +109,6 @@ void Rig::run(const std::vector<sdk::Command>& commands) {
 void Rig::launch(sdk::Kernel* kernel, const std::vector<sdk::Slot>& slots, const Values& scalars,
                  sdk::Dim3 groups) {
   run({dispatch(kernel, slots, scalars, groups)});
-}
-
-sdk::Dispatch dispatch(sdk::Kernel* kernel, std::span<const sdk::Slot> slots,
-                       std::span<const std::uint32_t> scalars, sdk::Dim3 groups) {
-  return {.kernel = kernel,
-          .slots = slots,
-          .scalars = std::as_bytes(scalars),
-          .group_count = groups,
-          .grid = groups};
 }
 
 sdk::Error error_of(const std::function<void()>& action) {

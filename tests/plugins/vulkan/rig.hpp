@@ -6,6 +6,7 @@
 
 #include "device.hpp"
 #include "driver/instance.hpp"
+#include "kernels.hpp"
 
 namespace heddle::vulkan {
 
@@ -72,11 +73,6 @@ class Rig : public testing::Test {
   std::mutex mutex_;
   std::vector<Values> completions_;
 };
-
-/// A whole launch. The spans must outlive it.
-[[nodiscard]] sdk::Dispatch dispatch(sdk::Kernel* kernel, std::span<const sdk::Slot> slots,
-                                     std::span<const std::uint32_t> scalars = {},
-                                     sdk::Dim3 groups = {1, 1, 1});
 
 /// The error that `action` must throw.
 [[nodiscard]] sdk::Error error_of(const std::function<void()>& action);
