@@ -14,16 +14,22 @@ find_package(SPIRV-Headers REQUIRED)
 
 add_library(heddle_shader STATIC
   src/shader/access.cpp
+  src/shader/block_arrays.cpp
+  src/shader/compile_hlsl.cpp
   src/shader/compile_source.cpp
+  src/shader/compiler_log.cpp
   src/shader/compiler_thread.cpp
   src/shader/fold.cpp
   src/shader/front_end.cpp
   src/shader/isolate.cpp
+  src/shader/lexer.cpp
   src/shader/measure.cpp
+  src/shader/measure_source.cpp
   src/shader/module.cpp
   src/shader/number_bindings.cpp
   src/shader/outline.cpp
   src/shader/reflect.cpp
+  src/shader/repair.cpp
   src/shader/source_files.cpp
   src/shader/workgroup.cpp)
 add_library(Heddle::shader ALIAS heddle_shader)

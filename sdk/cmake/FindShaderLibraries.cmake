@@ -7,7 +7,7 @@ set(shader_libraries "")
 set(shader_variables ShaderLibraries_INCLUDE_DIR)
 find_path(ShaderLibraries_INCLUDE_DIR shaderc/shaderc.h)
 foreach(name shaderc_combined glslang MachineIndependent OSDependent GenericCodeGen OGLCompiler
-             SPIRV SPIRV-Tools-opt SPIRV-Tools spirv-cross-core)
+             glslang-default-resource-limits SPIRV SPIRV-Tools-opt SPIRV-Tools spirv-cross-core)
   find_library(ShaderLibraries_${name} NAMES lib${name}.a)
   list(APPEND shader_variables ShaderLibraries_${name})
   list(APPEND shader_libraries ${ShaderLibraries_${name}})

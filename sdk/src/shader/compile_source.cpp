@@ -1,5 +1,5 @@
-// Shaderc runs twice: to preprocess, so that the source can be outlined and measured with its
-// macros expanded, and then to compile.
+// Source is preprocessed first, so that it can be measured and outlined with its macros expanded,
+// and compiled after that.
 #include "compile_source.hpp"
 
 #include <algorithm>
@@ -9,7 +9,10 @@
 
 #include <shaderc/shaderc.h>
 
-#include "limits.hpp"
+#include "compile_hlsl.hpp"
+#include "compiler_log.hpp"
+#include "lexer.hpp"
+#include "measure_source.hpp"
 #include "source_files.hpp"
 #include "workgroup.hpp"
 
@@ -24,41 +27,14 @@ shaderc_compiler_t shared_compiler() {
   return compiler;
 }
 
-void erase_first(std::string& text, std::string_view part) {
-  if (const std::size_t at = text.find(part); at != std::string::npos) text.erase(at, part.size());
-}
-
-/// The first few errors in Shaderc's log, each as "file:line: message".
-std::string summarise(std::string_view log, std::string_view name) {
-  constexpr int most_errors = 5;
-  constexpr std::size_t longest_message = 300;
-  constexpr std::string_view tag = ": error: ";
-  std::string summary;
-  for (int count = 0; !log.empty() && count < most_errors;) {
-    const std::string_view line = log.substr(0, log.find('\n'));
-    log.remove_prefix(std::min(line.size() + 1, log.size()));
-    const std::size_t split = line.find(tag);
-    if (split == std::string_view::npos) continue;
-    std::string message(line.substr(split + tag.size(), longest_message));
-    if (count != 0 && message.find("compilation terminated") != std::string::npos) continue;
-    erase_first(message, "'' : ");
-    message.erase(0, message.find_first_not_of(' '));
-    message.erase(message.find_last_not_of(' ') + 1);
-    summary += fmt::format("{}{}: {}", count++ == 0 ? "" : "\n", line.substr(0, split), message);
-  }
-  return summary.empty() ? fmt::format("{}: the source does not compile", name) : summary;
-}
-
 class Shaderc {
  public:
   Shaderc(SourceFiles& files, bool is_hlsl) : files_(files) {
     if (!options_) throw std::bad_alloc();
     shaderc_compile_options_set_source_language(
         options_.get(), is_hlsl ? shaderc_source_language_hlsl : shaderc_source_language_glsl);
-    // glslang's HLSL buffers use a decoration that later versions of SPIR-V have dropped.
-    shaderc_compile_options_set_target_env(
-        options_.get(), shaderc_target_env_vulkan,
-        is_hlsl ? shaderc_env_version_vulkan_1_1 : shaderc_env_version_vulkan_1_2);
+    shaderc_compile_options_set_target_env(options_.get(), shaderc_target_env_vulkan,
+                                           shaderc_env_version_vulkan_1_2);
     shaderc_compile_options_set_generate_debug_info(options_.get());
     shaderc_compile_options_set_suppress_warnings(options_.get());
     shaderc_compile_options_set_auto_bind_uniforms(options_.get(), true);
@@ -77,34 +53,25 @@ class Shaderc {
   /// Puts code before the source without moving its lines. Definitions are Shaderc's only way in.
   void prepend(const std::string& code) { define("HEDDLE_PREAMBLE", '\n' + code); }
 
-  /// Leaves it to each device to refuse a workgroup, since it can name its own limit.
   void lift_workgroup_limits() {
     for (const shaderc_limit limit :
          {shaderc_limit_max_compute_work_group_size_x, shaderc_limit_max_compute_work_group_size_y,
           shaderc_limit_max_compute_work_group_size_z}) {
-      shaderc_compile_options_set_limit(options_.get(), limit, 1 << 30);
+      shaderc_compile_options_set_limit(options_.get(), limit, any_workgroup_size);
     }
   }
 
-  std::string run(decltype(&shaderc_compile_into_spv) step, std::string_view text,
-                  const std::string& entry_point) {
+  std::string run(decltype(&shaderc_compile_into_spv) step, std::string_view text) {
     files_.rewind();
     const std::string& name = files_.root().path;
     const std::unique_ptr<shaderc_compilation_result, decltype(&shaderc_result_release)> result(
         step(shared_compiler(), text.data(), text.size(), shaderc_compute_shader, name.c_str(),
-             entry_point.c_str(), options_.get()),
+             "main", options_.get()),
         shaderc_result_release);
     if (failure_) std::rethrow_exception(failure_);
     if (!result) throw std::bad_alloc();
     if (shaderc_result_get_compilation_status(result.get()) != shaderc_compilation_status_success) {
-      std::string summary = summarise(shaderc_result_get_error_message(result.get()), name);
-      if (!missing_include_.empty()) {
-        // What follows the first missing file is only its consequence.
-        const std::size_t end = summary.find(": '#include'");
-        summary = fmt::format("{}: {}", end == std::string::npos ? name : summary.substr(0, end),
-                              missing_include_);
-      }
-      throw Error(HEDDLE_STATUS_COMPILE_FAILED, summary);
+      refuse_source(shaderc_result_get_error_message(result.get()), name, missing_include_);
     }
     return {shaderc_result_get_bytes(result.get()), shaderc_result_get_length(result.get())};
   }
@@ -164,12 +131,6 @@ void check_define(const Pair& define) {
                   request.entry_point, names.empty() ? "no function" : names));
 }
 
-/// The source with any `main` of its own renamed, and a new one at its end.
-std::string with_main(Shaderc& shaderc, std::string_view text, std::string_view body) {
-  shaderc.define("main", "heddle_other_main");
-  return fmt::format("{}\n\n#undef main\nvoid main() {{ {} }}\n", text, body);
-}
-
 bool any(const std::array<bool, 3>& axes) { return axes[0] || axes[1] || axes[2]; }
 
 /// A size made only of numbers is complete. Otherwise each axis that is not mentioned is open.
@@ -183,26 +144,37 @@ std::string open_axes_declaration(const Outline& outline) {
   return code;
 }
 
+/// With an entry point of another name, any `main` is renamed and a new one calls the entry point.
+Words compile_glsl(Shaderc& shaderc, const IncludedFile& root, const Outline& outline,
+                   std::string_view entry_point) {
+  if (!outline.reads_size_limit) shaderc.lift_workgroup_limits();
+  shaderc.prepend(open_axes_declaration(outline));
+  std::string text = root.content;
+  if (entry_point != "main") {
+    shaderc.define("main", "heddle_other_main");
+    text += fmt::format("\n\n#undef main\nvoid main() {{ {}(); }}\n", entry_point);
+  }
+  return read_words(shaderc.run(shaderc_compile_into_spv, text), root.path);
+}
+
 }  // namespace
 
 CompiledSource compile_source(const TranslateRequest& request) {
   const bool is_hlsl = request.language == "hlsl";
-  const std::string_view name = request.source_name;
-  SourceFiles files(std::string(name), request.source, request.includer);
+  const std::string name(request.source_name);
+  SourceFiles files(name, request.source, request.includer);
   Shaderc shaderc(files, is_hlsl);
   for (const Pair& define : request.defines) {
     check_define(define);
     shaderc.define(define.key, define.value);
   }
-
-  CompiledSource compiled{.entry_point = std::string(is_hlsl ? request.entry_point : "main")};
-  std::string text = files.root().content;
   const std::string expanded =
-      shaderc.run(shaderc_compile_into_preprocessed_text, text, compiled.entry_point);
-  limits::source_size.check(expanded.size(), name);
-  compiled.outline = outline(expanded, name);
-  const Outline& source = compiled.outline;
+      shaderc.run(shaderc_compile_into_preprocessed_text, files.root().content);
+  check_preprocessed(expanded, name);
 
+  CompiledSource compiled{.entry_point = std::string(is_hlsl ? request.entry_point : "main"),
+                          .outline = outline(expanded)};
+  const Outline& source = compiled.outline;
   const auto entry = source.declarations.find(request.entry_point);
   const bool has_entry = entry != source.declarations.end() && entry->second.is_function;
   const bool has_size = any(source.sized_axes) || any(source.specialised_axes) ||
@@ -211,23 +183,19 @@ CompiledSource compile_source(const TranslateRequest& request) {
     throw Error(HEDDLE_STATUS_UNSUPPORTED,
                 fmt::format("{}: not a compute shader: it uses {}", name, source.graphics_word));
   }
-  if (!source.reads_size_limit) shaderc.lift_workgroup_limits();
-  if (!is_hlsl) shaderc.prepend(open_axes_declaration(source));
-
   if (!has_entry) {
     // A syntax error can hide a function from the outline, and is then the better message.
-    std::ignore = shaderc.run(shaderc_compile_into_spv, with_main(shaderc, text, ""), "main");
+    constexpr std::string_view stand_in = "heddle_no_entry";
+    const IncludedFile whole{
+        name,
+        fmt::format("{}\n\nvoid {}() {{}}\n", is_hlsl ? expanded : files.root().content, stand_in)};
+    std::ignore = is_hlsl ? compile_hlsl(whole.content, name, std::string(stand_in))
+                          : compile_glsl(shaderc, whole, source, stand_in);
     refuse_entry_point(source, request);
   }
-  if (is_hlsl) {
-    // Shaderc inlines HLSL itself, before the module can be measured.
-    limits::inlined_tokens.check(entry->second.inlined_tokens, name);
-    compiled.size_is_open = !has_size;
-  } else if (request.entry_point != "main") {
-    text = with_main(shaderc, text, fmt::format("{}();", request.entry_point));
-  }
-  compiled.spirv =
-      read_words(shaderc.run(shaderc_compile_into_spv, text, compiled.entry_point), name);
+  compiled.size_is_open = is_hlsl && !has_size;
+  compiled.spirv = is_hlsl ? compile_hlsl(expanded, name, compiled.entry_point)
+                           : compile_glsl(shaderc, files.root(), source, request.entry_point);
   return compiled;
 }
 

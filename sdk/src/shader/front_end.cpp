@@ -7,6 +7,8 @@
 #include <heddle/sdk/archive.hpp>
 #include <heddle/sdk/shader/front_end.hpp>
 
+#include "block_arrays.hpp"
+#include "compile_hlsl.hpp"
 #include "compile_source.hpp"
 #include "compiler_thread.hpp"
 #include "fold.hpp"
@@ -15,6 +17,7 @@
 #include "measure.hpp"
 #include "number_bindings.hpp"
 #include "reflect.hpp"
+#include "repair.hpp"
 #include "workgroup.hpp"
 
 namespace heddle::sdk::shader {
@@ -73,15 +76,33 @@ void add_defaults(const std::vector<Constant>& constants, ConstantValues& values
   for (const Constant& constant : constants) values.try_emplace(constant.id, constant.default_bits);
 }
 
+/// Gives a module that is small enough to validate.
+Module prepare(Words words, std::string_view entry_point, const TranslateRequest& request) {
+  Module module = isolate(Module(std::move(words), std::string(request.source_name)), entry_point);
+  check_complexity(module);
+  return size_block_arrays(repair(std::move(module)), request.metadata);
+}
+
 Translation run_translate(const TranslateRequest& request) {
   const std::string name(request.source_name);
   CompiledSource source = request.language == "spirv"
                               ? CompiledSource{.spirv = read_words(request.source, name),
                                                .entry_point = std::string(request.entry_point)}
                               : compile_source(request);
-  Module module = isolate(Module(std::move(source.spirv), name), source.entry_point);
-  check_complexity(module);
-  validate(module, HEDDLE_STATUS_COMPILE_FAILED, "invalid SPIR-V");
+  Module module = prepare(std::move(source.spirv), source.entry_point, request);
+  std::optional<Fault> fault = find_fault(module);
+  if (fault && request.language == "hlsl") {
+    fault = find_fault(module, Rules::before_hlsl_legalisation);
+    if (!fault) {
+      module = prepare(legalise_hlsl(module), source.entry_point, request);
+      fault = find_fault(module);
+    }
+  }
+  if (fault) {
+    const char* const origin = request.language == "spirv" ? "" : "glslang compiles this to ";
+    throw Error(HEDDLE_STATUS_COMPILE_FAILED,
+                fmt::format("{}: {}invalid SPIR-V: {}", fault->location, origin, fault->reason));
+  }
   number_bindings(module, request.language, source.outline);
 
   Description description{.constants = describe_constants(module)};
@@ -152,8 +173,11 @@ Shader run_specialise(const CompileRequest& request) {
   shader.description.bindings = describe_bindings(module, folded);
   check_footprint(stored, shader.description.bindings);
   // An array that has grown may now overlap the next member of its block, for one.
-  if (std::ranges::any_of(module.declarations(), is_specialisation)) {
-    validate(folded, HEDDLE_STATUS_INVALID_ARGUMENT, "the constants make the kernel invalid");
+  const bool has_changed = std::ranges::any_of(module.declarations(), is_specialisation);
+  if (const auto fault = has_changed ? find_fault(folded) : std::nullopt) {
+    throw Error(HEDDLE_STATUS_INVALID_ARGUMENT,
+                fmt::format("{}: the constants make the kernel invalid: {}", fault->location,
+                            fault->reason));
   }
   shader.spirv = with_local_size(folded, shader.workgroup_size);
   return shader;

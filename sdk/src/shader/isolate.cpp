@@ -10,7 +10,7 @@
 namespace heddle::sdk::shader {
 namespace {
 
-/// Capabilities and extensions that serve only what is refused, so that nothing kept needs them.
+/// Capabilities and extensions that serve only what the front end refuses or removes.
 constexpr std::array idle_capabilities = {spv::CapabilityImageGatherExtended,
                                           spv::CapabilityStorageImageMultisample,
                                           spv::CapabilitySampledImageArrayDynamicIndexing,
@@ -44,7 +44,7 @@ constexpr std::array<std::string_view, 6> idle_extensions = {"SPV_EXT_shader_ima
                                                              "SPV_NV_cooperative_matrix"};
 
 /// The unsupported feature that a declaration brings in by itself, or null.
-const char* own_unsupported_feature(const Module& module, const Node& node) {
+const char* own_unsupported_feature(const Node& node) {
   switch (node.opcode()) {
     case spv::OpTypeImage: return "images";
     case spv::OpTypeSampler: return "samplers";
@@ -54,10 +54,7 @@ const char* own_unsupported_feature(const Module& module, const Node& node) {
     case spv::OpTypeCooperativeMatrixNV: return "cooperative matrices";
     case spv::OpTypePointer:
       return node[1] == spv::StorageClassPhysicalStorageBuffer ? "buffer references" : nullptr;
-    default:
-      return is_buffer(node) && module.pointee(node).opcode() == spv::OpTypeRuntimeArray
-                 ? "runtime-sized arrays of blocks"
-                 : nullptr;
+    default: return nullptr;
   }
 }
 
@@ -161,7 +158,7 @@ class Isolator {
     for (const Node& node : module_.declarations()) {
       if (node.opcode() == spv::OpTypeForwardPointer) unsupported_[node[0]] = "buffer references";
       if (node.result == 0) continue;
-      const char* feature = own_unsupported_feature(module_, node);
+      const char* feature = own_unsupported_feature(node);
       unsupported_[node.result] = feature != nullptr ? feature : unsupported_[culprit(node)];
     }
   }
@@ -236,6 +233,8 @@ class Isolator {
         for (const Id id : node.ids) mark_from(id);
       }
       if (node.result == 0 || unsupported_[node.result] != nullptr) continue;
+      // glslang passes one of these along with each HLSL buffer that could have a counter.
+      if (module_.name(node.result).ends_with("@count")) continue;
       const auto decoration = [&](spv::Decoration kind) {
         return module_.decoration(node.result, kind);
       };

@@ -29,14 +29,16 @@ struct Limit {
 namespace limits {
 
 inline constexpr Limit source_size{"the size of the source", 4 << 20, "bytes"};
+inline constexpr Limit token_count{"the size of the source", 500'000, "tokens"};
 inline constexpr Limit module_size{"the size of the SPIR-V module", 16 << 20, "bytes"};
 inline constexpr Limit id_bound{"the bound on SPIR-V ids", 0x3FFFFF, "ids"};
 inline constexpr Limit include_depth{"the include depth", 64, "files"};
 inline constexpr Limit include_count{"the number of includes", 4096, "files"};
 inline constexpr Limit nesting{"nesting", 256, "levels"};
+inline constexpr Limit loop_nesting{"the nesting of loops", 64, "levels"};
+inline constexpr Limit call_count{"the call graph", 4096, "edges"};
 inline constexpr Limit expression_length{"the length of an expression", 4096, "operators"};
 inline constexpr Limit inlined_size{"the size after inlining", 500'000, "instructions"};
-inline constexpr Limit inlined_tokens{"the size after inlining", 500'000, "tokens"};
 inline constexpr Limit type_depth{"the nesting of a type", 64, "levels"};
 inline constexpr Limit type_size{"the size of a type", 65'536, "members"};
 inline constexpr Limit description_size{"the size of the parameters", 65'536, "members"};

@@ -67,18 +67,28 @@ void check_types(const Module& module) {
   }
 }
 
+/// The constructs around a block, and how many of them are loops.
+struct Depth {
+  std::uint64_t all = 0;
+  std::uint64_t loops = 0;
+};
+
 /// A block comes after its dominators, so the first header or branch to name it gives its depth.
 Extent measure_function(const Module& module, Id function,
                         std::unordered_map<Id, Extent>& callees) {
-  std::unordered_map<Id, std::uint64_t> block_depths;
-  std::uint64_t depth = 0;
+  std::unordered_map<Id, Depth> block_depths;
+  Depth depth;
   Extent extent;
   for (const Node& node : module.function(function)) {
     switch (node.opcode()) {
       case spv::OpLine: continue;
       case spv::OpLabel: depth = block_depths[node.result]; break;
       case spv::OpSelectionMerge:
-      case spv::OpLoopMerge: block_depths.try_emplace(node[0], depth++); break;
+      case spv::OpLoopMerge:
+        block_depths.try_emplace(node[0], depth);
+        ++depth.all;
+        if (node.opcode() == spv::OpLoopMerge) ++depth.loops;
+        break;
       case spv::OpBranch:
       case spv::OpBranchConditional:
       case spv::OpSwitch:
@@ -86,15 +96,17 @@ Extent measure_function(const Module& module, Id function,
         break;
       case spv::OpFunctionCall:
         extent.size += callees[node[2]].size;
-        extent.depth = std::max(extent.depth, depth + 1 + callees[node[2]].depth);
+        extent.depth = std::max(extent.depth, depth.all + 1 + callees[node[2]].depth);
         break;
       default: break;
     }
-    extent.depth = std::max(extent.depth, depth);
-    if (extent.depth > limits::nesting.most) limits::nesting.refuse(module.location(node));
-    if (++extent.size > limits::inlined_size.most) {
-      limits::inlined_size.refuse(module.location(node));
-    }
+    extent.depth = std::max(extent.depth, depth.all);
+    const auto check = [&](const Limit& limit, std::uint64_t value) {
+      if (value > limit.most) limit.refuse(module.location(node));
+    };
+    check(limits::nesting, extent.depth);
+    check(limits::loop_nesting, depth.loops);
+    check(limits::inlined_size, ++extent.size);
   }
   return extent;
 }

@@ -39,6 +39,27 @@ bool is_used_id(spv_operand_type_t type) {
          type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
 }
 
+/// What the parser does not know may be newer than it is, rather than wrong.
+[[noreturn]] void refuse_unparsed(const Module& module, std::size_t index,
+                                  std::string_view reason) {
+  constexpr std::uint32_t cooperative_matrix_khr = 6022;
+  std::string extensions;
+  for (const Node& node : module.nodes()) {
+    if (node.opcode() != spv::OpExtension || extensions.size() > longest_reason) continue;
+    extensions +=
+        fmt::format("{}{:.60}", extensions.empty() ? "; the module uses " : ", ", node.string(0));
+  }
+  const auto rest = module.nodes().subspan(index);
+  if (rest.empty() || rest[0].opcode() != spv::OpCapability || rest[0].operands().size() != 1) {
+    module.invalid(fmt::format("{}{}", reason, extensions));
+  }
+  throw Error(HEDDLE_STATUS_UNSUPPORTED,
+              rest[0][0] == cooperative_matrix_khr
+                  ? module.source_name() + ": cooperative matrices are not supported"
+                  : fmt::format("{}: SPIR-V capability {} is not supported{}", module.source_name(),
+                                rest[0][0], extensions));
+}
+
 }  // namespace
 
 Words read_words(std::string_view bytes, std::string_view name) {
@@ -83,14 +104,6 @@ void Module::parse() {
   } catch (const Error& failure) {
     throw Error(failure.status(), source_name_ + ": " + failure.what());
   }
-  // The parser is older than this capability, and would call it invalid.
-  constexpr std::uint32_t cooperative_matrix_khr = 6022;
-  if (std::ranges::any_of(nodes_, [](const Node& node) {
-        return node.opcode() == spv::OpCapability && node[0] == cooperative_matrix_khr;
-      })) {
-    throw Error(HEDDLE_STATUS_UNSUPPORTED,
-                source_name_ + ": cooperative matrices are not supported");
-  }
 
   // With room for every word, the nodes' spans stay valid and the callback cannot throw.
   used_ids_.reserve(words_.size());
@@ -114,7 +127,8 @@ void Module::parse() {
   const spv_result_t result = spvBinaryParse(make_context(words_).get(), &cursor, words_.data(),
                                              words_.size(), nullptr, on_instruction, &raw);
   const Diagnostic diagnostic(raw, spvDiagnosticDestroy);
-  if (result != SPV_SUCCESS) invalid(first_line(diagnostic));
+  if (result != SPV_SUCCESS)
+    refuse_unparsed(*this, cursor.node - nodes_.data(), first_line(diagnostic));
 }
 
 void Module::index() {
@@ -238,12 +252,16 @@ void Module::invalid(std::string_view reason) const {
               fmt::format("{}: invalid SPIR-V: {}", source_name_, reason));
 }
 
-void validate(const Module& module, heddle_status status, std::string_view context) {
+std::optional<Fault> find_fault(const Module& module, Rules rules) {
   const std::unique_ptr<spv_validator_options_t, decltype(&spvValidatorOptionsDestroy)> options(
       spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
   spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetWorkgroupScalarBlockLayout(options.get(), true);
   spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
+  if (rules == Rules::before_hlsl_legalisation) {
+    spvValidatorOptionsSetBeforeHlslLegalization(options.get(), true);
+    spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
+  }
   // Making the names unique takes quadratic time.
   spvValidatorOptionsSetFriendlyNames(options.get(), false);
 
@@ -252,12 +270,12 @@ void validate(const Module& module, heddle_status status, std::string_view conte
   const spv_result_t result =
       spvValidateWithOptions(make_context(module.words()).get(), options.get(), &binary, &raw);
   const Diagnostic diagnostic(raw, spvDiagnosticDestroy);
-  if (result == SPV_SUCCESS) return;
+  if (result == SPV_SUCCESS) return std::nullopt;
   // The validator counts instructions from 1.
   const std::size_t index = diagnostic ? diagnostic->position.index - 1 : module.nodes().size();
   const std::string where =
       index < module.nodes().size() ? module.location(module.nodes()[index]) : module.source_name();
-  throw Error(status, fmt::format("{}: {}: {}", where, context, first_line(diagnostic)));
+  return Fault{where, std::string(first_line(diagnostic))};
 }
 
 }  // namespace heddle::sdk::shader

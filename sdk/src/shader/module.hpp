@@ -85,8 +85,15 @@ class Module {
 /// Copies a SPIR-V file of either byte order into native words.
 [[nodiscard]] Words read_words(std::string_view bytes, std::string_view name);
 
-/// Throws `Error` unless the module is valid for Vulkan. `context` starts the reason.
-void validate(const Module& module, heddle_status status, std::string_view context);
+struct Fault {
+  std::string location;
+  std::string reason;
+};
+
+enum class Rules : std::uint8_t { vulkan, before_hlsl_legalisation };
+
+/// The first thing that makes the module invalid, if any does.
+[[nodiscard]] std::optional<Fault> find_fault(const Module& module, Rules rules = Rules::vulkan);
 
 /// The low `width` bits.
 constexpr std::uint64_t truncate(std::uint64_t bits, std::uint32_t width) {

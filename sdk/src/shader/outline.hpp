@@ -1,5 +1,4 @@
-// What the front end needs to know of GLSL or HLSL that the compiler does not tell: how deep the
-// source nests, before that overflows a stack, and what it leaves unsaid, which SPIR-V cannot show.
+// What GLSL or HLSL states and what it leaves unsaid, which its SPIR-V cannot show.
 #pragma once
 
 #include <array>
@@ -18,8 +17,6 @@ struct Declaration {
   Numbering numbering = Numbering::none;
   bool is_function = false;
   bool has_numthreads = false;
-  /// The tokens of a function's body with every call inlined; of the largest, if it is overloaded.
-  std::uint64_t inlined_tokens = 0;
 };
 
 struct Outline {
@@ -32,12 +29,7 @@ struct Outline {
   std::string graphics_word;
 };
 
-/// Refuses text that would take the preprocessor past the limits on nesting and expressions.
-void check_unprocessed(std::string_view text, std::string_view name);
-
-/// Outlines preprocessed text, which need not be correct, and refuses it past the same limits.
-[[nodiscard]] Outline outline(std::string_view text, std::string_view name);
-
-[[nodiscard]] bool is_identifier(std::string_view text);
+/// The text is preprocessed, and need not be correct.
+[[nodiscard]] Outline outline(std::string_view text);
 
 }  // namespace heddle::sdk::shader

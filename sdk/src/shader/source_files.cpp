@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "limits.hpp"
-#include "outline.hpp"
+#include "lexer.hpp"
+#include "measure_source.hpp"
 
 namespace heddle::sdk::shader {
 namespace {
@@ -21,10 +21,19 @@ std::string clean_text(std::string_view bytes, std::string_view name) {
   if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
   std::string text;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (!bytes.substr(i).starts_with("\r\n")) text += bytes[i];
+    if (!bytes.substr(i).starts_with("\r\n")) text += bytes[i] == '\r' ? '\n' : bytes[i];
   }
   check_unprocessed(text, name);
   return text;
+}
+
+/// glslang ignores this pragma.
+bool has_pragma_once(std::string_view text) {
+  Lexer lexer(text, {});
+  for (std::string_view token; !(token = lexer.next()).empty();) {
+    if (token == "#" && lexer.next() == "pragma" && lexer.next() == "once") return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -32,7 +41,7 @@ std::string clean_text(std::string_view bytes, std::string_view name) {
 SourceFiles::SourceFiles(std::string name, std::string_view bytes, Includer includer)
     : root_{std::move(name)}, includer_(std::move(includer)) {
   root_.content = clean_text(bytes, root_.path);
-  if (root_.content.find_first_not_of(" \t\r\n") == std::string::npos) {
+  if (root_.content.find_first_not_of(" \t\n") == std::string::npos) {
     throw Error(HEDDLE_STATUS_COMPILE_FAILED, root_.path + ": the source is empty");
   }
 }
@@ -70,8 +79,7 @@ const SourceFiles::File& SourceFiles::read(std::string_view name, std::string_vi
   if (included.path.empty()) included.path = name;
   File file{.whole = {included.path, clean_text(included.content, included.path)},
             .blank = {included.path}};
-  // glslang ignores this pragma.
-  file.is_once_only = ('\n' + file.whole.content).find("\n#pragma once") != std::string::npos;
+  file.is_once_only = has_pragma_once(file.whole.content);
   return files_.emplace(key, std::move(file)).first->second;
 }
 

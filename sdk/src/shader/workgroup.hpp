@@ -6,6 +6,9 @@
 
 namespace heddle::sdk::shader {
 
+/// glslang's limit for each axis. It is for the device to refuse a workgroup, naming its own limit.
+inline constexpr int any_workgroup_size = 1 << 30;
+
 /// The `SpecId` that the front end gives an axis which GLSL source leaves open, so that
 /// `gl_WorkGroupSize` follows a configured block. Users never see these constants.
 constexpr std::uint32_t open_axis_id(std::uint32_t axis) { return 0x7FFFFF00 + axis; }

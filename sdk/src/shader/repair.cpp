@@ -1,0 +1,72 @@
+#include "repair.hpp"
+
+#include <algorithm>
+
+namespace heddle::sdk::shader {
+namespace {
+
+bool is_idle_conversion(const Module& module, const Node& node) {
+  return node.opcode() >= spv::OpUConvert && node.opcode() <= spv::OpFConvert &&
+         module.definition(node[2]).type == node.type;
+}
+
+/// The operands of a read-modify-write atomic that must have the type of its result.
+std::span<const Id> atomic_values(const Node& node) {
+  if (node.opcode() < spv::OpAtomicExchange || node.opcode() > spv::OpAtomicXor) return {};
+  return node.operands(node.opcode() == spv::OpAtomicCompareExchange ? 6 : 5);
+}
+
+bool needs_cast(const Module& module, const Node& atomic, Id value) {
+  const Id type = module.definition(value).type;
+  if (type == atomic.type || type == 0) return false;
+  const Node& given = module.definition(type);
+  const Node& wanted = module.definition(atomic.type);
+  return given.opcode() == spv::OpTypeInt && wanted.opcode() == spv::OpTypeInt &&
+         given[1] == wanted[1];
+}
+
+bool is_counter_without_offset(const Module& module, const Node& node) {
+  return node.opcode() == spv::OpDecorate && node[1] == spv::DecorationBufferBlock &&
+         module.definition(node[0]).ids.size() == 1 &&
+         !module.member_decoration(node[0], 0, spv::DecorationOffset);
+}
+
+bool is_broken(const Module& module, const Node& node) {
+  return is_idle_conversion(module, node) || is_counter_without_offset(module, node) ||
+         std::ranges::any_of(atomic_values(node),
+                             [&](Id value) { return needs_cast(module, node, value); });
+}
+
+void append_atomic(const Module& module, const Node& atomic, Words& words) {
+  Words operands(atomic.operands().begin(), atomic.operands().end());
+  for (Id& value : std::span(operands).last(atomic_values(atomic).size())) {
+    if (!needs_cast(module, atomic, value)) continue;
+    const Id cast = words[id_bound_word]++;
+    append(words, spv::OpBitcast, {atomic.type, cast, value});
+    value = cast;
+  }
+  append(words, atomic.opcode(), operands);
+}
+
+}  // namespace
+
+Module repair(Module module) {
+  const auto needs_repair = [&](const Node& node) { return is_broken(module, node); };
+  if (std::ranges::none_of(module.nodes(), needs_repair)) return module;
+  Words words = module.header();
+  for (const Node& node : module.nodes()) {
+    if (!needs_repair(node)) {
+      append(words, node);
+    } else if (is_idle_conversion(module, node)) {
+      append(words, spv::OpCopyObject, node.operands());
+    } else if (is_counter_without_offset(module, node)) {
+      append(words, node);
+      append(words, spv::OpMemberDecorate, {node[0], 0, spv::DecorationOffset, 0});
+    } else {
+      append_atomic(module, node, words);
+    }
+  }
+  return {std::move(words), module.source_name()};
+}
+
+}  // namespace heddle::sdk::shader

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "module.hpp"
+
+namespace heddle::sdk::shader {
+
+/// Mends the invalid instructions that glslang writes for correct source, whose meaning is plain:
+/// - a conversion from a type to itself, for `float16_t(x)` with only 16-bit storage enabled;
+/// - an atomic with an operand of the other signedness, for HLSL's `bytes.InterlockedAdd(0, 1)`;
+/// - a counter with no offset, for an HLSL function that takes a `RWStructuredBuffer`.
+[[nodiscard]] Module repair(Module module);
+
+}  // namespace heddle::sdk::shader
