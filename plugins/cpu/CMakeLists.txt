@@ -1,3 +1,31 @@
 find_package(StaticLLVM REQUIRED)
 
 add_subdirectory(src/compiler)
+add_subdirectory(src/maths)
+
+add_library(heddle_cpu_runtime STATIC
+  src/runtime/batch.cpp
+  src/runtime/job.cpp
+  src/runtime/kernel.cpp
+  src/runtime/library_calls.cpp
+  src/runtime/linked_object.cpp
+  src/runtime/machine.cpp
+  src/runtime/memory.cpp
+  src/runtime/queue.cpp
+  src/runtime/settings.cpp
+  src/runtime/thread_pool.cpp)
+target_include_directories(heddle_cpu_runtime PUBLIC src)
+target_link_libraries(heddle_cpu_runtime
+  PUBLIC Heddle::sdk Threads::Threads
+  PRIVATE heddle_cpu_maths StaticLLVM::StaticLLVM)
+
+add_library(heddle_cpu_device STATIC src/device.cpp)
+target_link_libraries(heddle_cpu_device
+  PUBLIC heddle_cpu_runtime
+  PRIVATE Heddle::shader StaticLLVM::StaticLLVM fmt::fmt)
+
+if(TARGET heddle_cpu_compiler)
+  target_link_libraries(heddle_cpu_device PRIVATE heddle_cpu_compiler)
+  heddle_add_plugin(heddle-cpu SOURCES src/plugin.cpp LIBRARIES heddle_cpu_device)
+  target_compile_definitions(heddle-cpu PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
+endif()

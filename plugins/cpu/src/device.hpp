@@ -1,0 +1,32 @@
+#pragma once
+
+#include <heddle/sdk/device.hpp>
+
+#include "runtime/settings.hpp"
+#include "runtime/thread_pool.hpp"
+
+namespace heddle::cpu {
+
+/// Joins the shader front end, the compiler and the runtime.
+class Device final : public sdk::Device, private sdk::HostMemory {
+ public:
+  Device(CodeSettings settings, std::uint32_t threads);
+
+  [[nodiscard]] static sdk::DeviceInfo describe(CodeSettings settings);
+
+  std::unique_ptr<sdk::Buffer> create_buffer(std::uint64_t size, heddle_memory_kind kind) override;
+  sdk::Translation translate(const sdk::TranslateRequest& request) override;
+  sdk::Bytes compile(const sdk::CompileRequest& request) override;
+  std::unique_ptr<sdk::Kernel> load(std::span<const std::byte> code) override;
+  std::unique_ptr<sdk::Queue> create_queue() override;
+  sdk::HostMemory* host_memory() noexcept override { return this; }
+
+ private:
+  std::unique_ptr<sdk::Buffer> import_memory(std::span<std::byte> memory, bool read_only) override;
+
+  CodeSettings settings_;
+  std::uint32_t threads_;
+  ThreadPool pool_;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <heddle/sdk/device.hpp>
+
+#include "runtime/linked_object.hpp"
+
+namespace heddle::cpu {
+
+/// This plugin's device code: what `compile` gives the host to cache, and `load` takes back.
+struct KernelImage {
+  Isa isa = Isa::scalar;
+  sdk::Bytes object;
+  std::uint64_t slot_count = 0;
+  std::uint64_t scratch_size = 0;
+  std::uint64_t group_cost = 0;
+  sdk::KernelInfo info;
+};
+
+[[nodiscard]] sdk::Bytes pack(const KernelImage& image);
+
+/// Throws `sdk::Error` for bytes that `pack` did not write.
+[[nodiscard]] KernelImage unpack(std::span<const std::byte> code);
+
+class Kernel final : public sdk::Kernel {
+ public:
+  explicit Kernel(const KernelImage& image);
+
+  [[nodiscard]] sdk::KernelInfo info() const override { return info_; }
+
+  [[nodiscard]] Entry entry() const noexcept { return object_.entry(); }
+  [[nodiscard]] std::uint64_t slot_count() const noexcept { return slot_count_; }
+  [[nodiscard]] std::uint64_t scratch_size() const noexcept { return scratch_size_; }
+  [[nodiscard]] std::uint64_t group_cost() const noexcept { return group_cost_; }
+
+ private:
+  LinkedObject object_;
+  std::uint64_t slot_count_;
+  std::uint64_t scratch_size_;
+  std::uint64_t group_cost_;
+  sdk::KernelInfo info_;
+};
+
+}  // namespace heddle::cpu

@@ -1,0 +1,12 @@
+# Apart from the tests, so that it is optimised.
+add_library(cpu_maths_sweep STATIC sweep.cpp)
+target_link_libraries(cpu_maths_sweep PUBLIC heddle_cpu_maths heddle_cpu_runtime)
+
+heddle_add_test(cpu_maths_test SOURCES accuracy_test.cpp LIBRARIES cpu_maths_sweep fmt::fmt)
+
+get_target_property(objects heddle_cpu_maths HEDDLE_VARIANT_OBJECTS)
+if(objects)
+  add_test(NAME cpu_maths_objects_keep_their_code_to_themselves
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${objects}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+endif()
