@@ -1,0 +1,16 @@
+# Each header compiles by itself, and twice over, as strict C11 and C++20 with no padding.
+set(include_directory ${PROJECT_SOURCE_DIR}/abstractions/include)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_directory} ${include_directory}/*.h)
+set(sources "")
+foreach(header ${headers})
+  string(MAKE_C_IDENTIFIER ${header} stem)
+  foreach(extension c cpp)
+    file(CONFIGURE OUTPUT ${stem}.${extension} CONTENT "#include <${header}>\n#include <${header}>\n")
+    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${stem}.${extension})
+  endforeach()
+endforeach()
+add_library(abi_headers OBJECT ${sources})
+target_link_libraries(abi_headers PRIVATE Heddle::abi)
+target_compile_options(abi_headers PRIVATE -Wpadded -Wconversion -pedantic-errors -Werror)
+
+heddle_add_test(abi_test SOURCES layout_test.cpp LIBRARIES Heddle::abi DEPENDS abi_headers)

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -79,6 +80,7 @@ std::vector<Entry> first_errors(std::string_view log, std::string_view name) {
 
 void refuse_source(std::string_view log, std::string_view name, std::string_view missing_include) {
   std::string summary;
+  std::string_view last_location;
   for (const auto& [location, message] : first_errors(log, name)) {
     // What follows a missing file or a diagnosed error is only its consequence.
     if (!missing_include.empty() && message.starts_with("'#include'")) {
@@ -88,6 +90,8 @@ void refuse_source(std::string_view log, std::string_view name, std::string_view
       if (message.find(diagnosis.symptom) == npos) continue;
       throw Error(diagnosis.status, fmt::format("{}: {}", location, diagnosis.cause));
     }
+    // So, most often, is a second error on one line.
+    if (std::exchange(last_location, location) == location) continue;
     summary += fmt::format("{}{}: {}", summary.empty() ? "" : "\n", location, message);
   }
   throw Error(HEDDLE_STATUS_COMPILE_FAILED, summary);

@@ -1,0 +1,14 @@
+# The front end is compiled again here, so that the fuzzer's coverage stays out of the plugins.
+get_target_property(sources heddle_shader SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/sdk/)
+add_library(fuzzed_shader OBJECT ${sources})
+target_compile_options(fuzzed_shader PUBLIC -fsanitize=fuzzer-no-link)
+target_compile_definitions(fuzzed_shader PUBLIC _GLIBCXX_ASSERTIONS)
+target_include_directories(fuzzed_shader PUBLIC ${PROJECT_SOURCE_DIR}/sdk/src)
+target_link_libraries(fuzzed_shader PUBLIC Heddle::sdk $<TARGET_PROPERTY:heddle_shader,LINK_LIBRARIES>)
+
+foreach(fuzzer source_fuzzer spirv_fuzzer)
+  add_executable(${fuzzer} ${fuzzer}.cpp)
+  target_link_libraries(${fuzzer} PRIVATE fuzzed_shader)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+endforeach()
