@@ -1,5 +1,7 @@
 #include "kernel.hpp"
 
+#include <fmt/core.h>
+
 namespace heddle::vulkan {
 namespace {
 
@@ -107,9 +109,15 @@ Pipeline Kernel::create_pipeline(Variant variant) const {
   }
 
   VkPipeline handle = VK_NULL_HANDLE;
-  context_.check(
-      vk.CreateComputePipelines(context_.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &handle),
-      "create a pipeline");
+  const VkResult result =
+      vk.CreateComputePipelines(context_.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &handle);
+  if (result == VK_ERROR_UNKNOWN || result == VK_ERROR_INITIALIZATION_FAILED) {
+    throw sdk::Error(
+        HEDDLE_STATUS_COMPILE_FAILED,
+        fmt::format("the driver of {} could not compile the kernel, and gave no reason",
+                    context_.adapter().name()));
+  }
+  context_.check(result, "create a pipeline");
   pipeline.handle = {context_.handle(), handle, vk.DestroyPipeline};
   return pipeline;
 }

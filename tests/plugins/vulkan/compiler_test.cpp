@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "compiler/compile.hpp"
@@ -239,19 +240,56 @@ TEST_F(Compiler, TheDevicesShaderFeaturesAreEnabled) {
 }
 
 TEST_F(Compiler, HlslRunsInParts) {
-  const sdk::Translation translation =
-      device().translate({.language = "hlsl", .source_name = "test.hlsl", .source = R"(
+  sdk::Kernel* ids = kernel_in("hlsl", R"(
       RWStructuredBuffer<uint> y : register(u0);
       [numthreads(2, 1, 1)] void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID) {
         y[id.x & 1] = 1000 * group.x + id.x;
-      })"});
-  const auto loaded = device().load(device().compile({.module = translation.module}));
+      })");
   const std::vector<sdk::Slot> slots{zeros(2)};
-  sdk::Dispatch part = dispatch(loaded.get(), slots);
+  sdk::Dispatch part = dispatch(ids, slots);
   part.first_group = {7, 0, 0};
   part.grid = {8, 1, 1};
   run({part});
   EXPECT_EQ(read(slots[0]), (Values{7014, 7015}));
+}
+
+TEST_F(Compiler, StructsWithDifferentNamesCanBeCopiedLogically) {
+  Words module;
+  ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_2)
+                  .Assemble(R"(
+      OpCapability Shader
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" %y
+      OpExecutionMode %main LocalSize 1 1 1
+      OpName %Plain "Plain"
+      OpName %LaidOut "LaidOut"
+      OpMemberDecorate %LaidOut 0 Offset 0
+      OpDecorate %Block Block
+      OpMemberDecorate %Block 0 Offset 0
+      OpDecorate %y DescriptorSet 0
+      OpDecorate %y Binding 0
+      %void = OpTypeVoid
+      %function = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %Plain = OpTypeStruct %uint
+      %LaidOut = OpTypeStruct %uint
+      %Block = OpTypeStruct %LaidOut
+      %pointer = OpTypePointer StorageBuffer %Block
+      %y = OpVariable %pointer StorageBuffer
+      %seven = OpConstant %uint 7
+      %plain = OpConstantComposite %Plain %seven
+      %main = OpFunction %void None %function
+      %entry = OpLabel
+      %copy = OpCopyLogical %LaidOut %plain
+      %whole = OpCompositeConstruct %Block %copy
+      OpStore %y %whole
+      OpReturn
+      OpFunctionEnd)",
+                            &module));
+  const sdk::Slot y = zeros(1);
+  launch(kernel_in("spirv", {reinterpret_cast<const char*>(module.data()), 4 * module.size()}),
+         {y});
+  EXPECT_EQ(read(y), Values{7});
 }
 
 TEST_F(Compiler, AKernelReportsTheSizesThatItGot) {

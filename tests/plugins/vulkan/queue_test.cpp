@@ -250,6 +250,16 @@ TEST_F(Queues, ALostDeviceFailsItsBatchAndEveryLaterCall) {
   EXPECT_EQ(error_of([&] { allocate(4); }).status(), HEDDLE_STATUS_DEVICE_LOST);
 }
 
+using Kernels = Rig;
+
+TEST_F(Kernels, OneThatTheDriverCannotCompileIsACompileFailure) {
+  const Spy<&DeviceFunctions::CreateComputePipelines> broken(device(),
+                                                             [] { return VK_ERROR_UNKNOWN; });
+  const sdk::Error error = error_of([&] { kernel(step_kernel); });
+  EXPECT_EQ(error.status(), HEDDLE_STATUS_COMPILE_FAILED);
+  EXPECT_THAT(error.what(), HasSubstr("the driver of llvmpipe"));
+}
+
 using Memory = Rig;
 constexpr std::uint64_t mib = 1 << 20;
 

@@ -57,6 +57,13 @@ sdk::Kernel* Rig::kernel(const std::string& body, const sdk::CompileRequest& req
   return kernels_.emplace_back(device().load(compile(body, request))).get();
 }
 
+sdk::Kernel* Rig::kernel_in(std::string_view language, std::string_view source) {
+  const sdk::Translation translation =
+      device().translate({.language = language, .source_name = "test", .source = source});
+  return kernels_.emplace_back(device().load(device().compile({.module = translation.module})))
+      .get();
+}
+
 std::string Rig::refusal(const std::string& body, heddle_status status,
                          const sdk::CompileRequest& request) {
   const sdk::Error error = error_of([&] { compile(body, request); });

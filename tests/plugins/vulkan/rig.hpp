@@ -41,6 +41,7 @@ class Rig : public testing::Test {
   /// `body` is GLSL without its `#version`. The rig owns kernels and buffers.
   sdk::Bytes compile(const std::string& body, sdk::CompileRequest request = {});
   sdk::Kernel* kernel(const std::string& body, const sdk::CompileRequest& request = {});
+  sdk::Kernel* kernel_in(std::string_view language, std::string_view source);
   /// The message with which compiling fails, which it must do with this status.
   std::string refusal(const std::string& body, heddle_status status,
                       const sdk::CompileRequest& request = {});

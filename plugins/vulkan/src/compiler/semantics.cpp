@@ -92,10 +92,11 @@ Words strip_non_semantic(const Words& module) {
       case spv::OpExtension:
         return instruction.string(0) == "SPV_KHR_non_semantic_info" ||
                instruction.string(0).starts_with("SPV_GOOGLE_");
+      case spv::OpName:
+      case spv::OpMemberName:
       case spv::OpDecorateString:
       case spv::OpMemberDecorateString: return true;
       case spv::OpDecorateId: return instruction[1] == spv::DecorationCounterBuffer;
-      case spv::OpName:
       case spv::OpDecorate: return is_stripped(editor.definition(instruction[0]));
       default: return is_stripped(instruction);
     }

@@ -7,7 +7,8 @@
 namespace heddle::vulkan {
 
 /// Removes non-semantic instructions, such as `debugPrintfEXT`, and the decorations that HLSL
-/// compilers add for tools. Drivers take them only with further extensions.
+/// compilers add for tools. Drivers take them only with further extensions. Names go too: Mesa 22
+/// refuses `OpCopyLogical` between structs whose names differ.
 [[nodiscard]] Words strip_non_semantic(const Words& module);
 
 /// Keeps indices inside whatever robust buffer access does not cover: arrays, matrices and vectors
