@@ -41,7 +41,7 @@ Batch clamp(Batch x, typename Batch::value_type low, typename Batch::value_type 
   return select(x < Batch(low), Batch(low), select(x > Batch(high), Batch(high), x));
 }
 
-/// c0 + c1 x + c2 x^2 and so on. The odd and even terms make two chains, which halves the latency.
+/// c0 + c1 x + c2 x^2 and so on. Taking terms in pairs halves the chain of dependent steps.
 template <class Batch, class... Rest>
 Batch polynomial(Batch x, typename Batch::value_type c0, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
@@ -55,17 +55,31 @@ Batch polynomial(Batch x, typename Batch::value_type c0, Rest... rest) {
   }
 }
 
-/// Calls `function` on the low halves of its arguments as doubles, then on the high halves.
+// xsimd has no conversion that changes the number of lanes.
+#if XSIMD_WITH_AVX512F
+inline Doubles widen_low(Floats x) { return _mm512_cvtps_pd(_mm512_castps512_ps256(x)); }
+inline Doubles widen_high(Floats x) { return _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1)); }
+inline Floats narrow(Doubles low, Doubles high) {
+  return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(low)), _mm512_cvtpd_ps(high), 1);
+}
+#elif XSIMD_WITH_AVX
+inline Doubles widen_low(Floats x) { return _mm256_cvtps_pd(_mm256_castps256_ps128(x)); }
+inline Doubles widen_high(Floats x) { return _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1)); }
+inline Floats narrow(Doubles low, Doubles high) {
+  return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+}
+#else
+inline Doubles widen_low(Floats x) { return _mm_cvtps_pd(x); }
+inline Doubles widen_high(Floats x) { return _mm_cvtps_pd(_mm_movehl_ps(x, x)); }
+inline Floats narrow(Doubles low, Doubles high) {
+  return _mm_movelh_ps(_mm_cvtpd_ps(low), _mm_cvtpd_ps(high));
+}
+#endif
+
+/// Calls `function` on each half of its arguments, as doubles.
 template <class Function, class... Arguments>
 Floats in_double(Function function, Arguments... arguments) {
-  using Half = float __attribute__((vector_size(sizeof(Floats) / 2)));
-  using Halves = std::array<Half, 2>;
-  const auto compute = [&](std::size_t half) {
-    const Doubles result = function(Doubles(__builtin_convertvector(
-        std::bit_cast<Halves>(arguments)[half], Doubles::register_type))...);
-    return __builtin_convertvector(result.data, Half);
-  };
-  return std::bit_cast<Floats>(Halves{compute(0), compute(1)});
+  return narrow(function(widen_low(arguments)...), function(widen_high(arguments)...));
 }
 
 }  // namespace heddle::cpu::maths::lanes

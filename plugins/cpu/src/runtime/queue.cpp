@@ -8,7 +8,7 @@ namespace heddle::cpu {
 namespace {
 
 /// How long a waiting thread spins, while another runs the batch, before it sleeps.
-constexpr std::chrono::nanoseconds spin_time = std::chrono::microseconds(50);
+constexpr std::chrono::nanoseconds spin_time = std::chrono::microseconds(20);
 
 /// Bounds the memory that a queue keeps after a burst of submissions.
 constexpr std::size_t most_spare_batches = 4096;
