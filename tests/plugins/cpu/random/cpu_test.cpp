@@ -1,0 +1,51 @@
+#include <gtest/gtest.h>
+
+#include "device.hpp"
+#include "dice.hpp"
+#include "evaluate.hpp"
+#include "generate.hpp"
+#include "runtime/machine.hpp"
+#include "trial.hpp"
+
+namespace heddle::random {
+namespace {
+
+std::shared_ptr<sdk::Device> open_cpu() {
+  return std::make_shared<cpu::Device>(cpu::CodeSettings{.isa = cpu::best_isa()}, 2);
+}
+
+/// Across the strategies, each seed runs as both optimised and unoptimised SPIR-V.
+Configuration configure(std::uint64_t seed, cpu::Isa isa) {
+  Dice dice(~seed * 8 + static_cast<std::uint64_t>(isa));
+  Configuration configuration{.optimised_spirv = (seed + static_cast<std::uint64_t>(isa)) % 2 == 1,
+                              .optimisation = dice.chance(75)
+                                                  ? heddle_optimisation{HEDDLE_OPTIMISE_O2}
+                                                  : HEDDLE_OPTIMISE_NONE + dice.below(5),
+                              .binding_offset = 256 + 8 * std::uint64_t{dice.below(8)},
+                              .options = {{"isa", std::string(name(isa))}}};
+  if (isa != cpu::Isa::scalar && dice.chance(60)) {
+    configuration.options.push_back({"lanes", std::to_string(4 << dice.below(5))});
+  }
+  return configuration;
+}
+
+TEST(RandomKernels, GiveTheEvaluatorsResultUnderEveryStrategy) {
+  unsigned failures = 0;
+  for (const std::uint64_t seed : chosen_seeds(200)) {
+    const Program program = generate(seed);
+    const Buffers expected = evaluate(program).buffers;
+    for (const cpu::Isa isa :
+         {cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512}) {
+      if (isa > cpu::best_isa()) break;
+      if (const auto fault = find_fault(open_cpu, program, expected, configure(seed, isa),
+                                        shrink_attempts(failures))) {
+        ADD_FAILURE() << "seed " << seed << ": " << *fault;
+        ++failures;
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace heddle::random

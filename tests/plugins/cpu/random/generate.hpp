@@ -1,0 +1,20 @@
+#pragma once
+
+#include "program.hpp"
+
+namespace heddle::random {
+
+/// What a device can run. The defaults are the CPU's.
+struct Limits {
+  std::optional<std::uint32_t> subgroup_size;
+  /// Vulkan does not promise that a barrier stops waiting for invocations that have returned.
+  bool return_before_barrier = true;
+  bool clusters_and_quads = true;
+  /// Where subgroups do not span rows, each row has to be a whole number of them.
+  bool subgroups_span_rows = true;
+};
+
+/// A program that ends, and has one right result in whatever order its invocations run.
+[[nodiscard]] Program generate(std::uint64_t seed, const Limits& limits = {});
+
+}  // namespace heddle::random
