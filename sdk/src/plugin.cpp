@@ -121,13 +121,13 @@ constexpr heddle_host_memory_calls host_memory_calls = {
 
 }  // namespace
 
-heddle_status create_instance(BackendFactory factory, const heddle_instance_request* source,
+heddle_status create_instance(BackendFactory factory, const heddle_instance_request* request,
                               heddle_instance** instance, const heddle_sink* error) noexcept {
   return guard(error, [&] {
-    const auto request = read_request(source);
-    const bool has_log = request.host != nullptr && read_growable(request.host).log != nullptr;
+    const auto known = read_request(request);
+    const bool has_log = known.host != nullptr && read_growable(known.host).log != nullptr;
     auto created = std::make_unique<heddle_instance>();
-    created->backend = factory(has_log ? Log(request.host) : Log(), from_abi(request.options));
+    created->backend = factory(has_log ? Log(known.host) : Log(), from_abi(known.options));
     created->devices = created->backend->devices();
     for (const DeviceInfo& device : created->devices) {
       auto& languages = created->languages.emplace_back();

@@ -47,7 +47,9 @@ void number_set(Module& module, std::vector<Block>& blocks) {
     taken.insert(block.number);
     if (!block.is_uniform) storage.insert(block.number);
   }
-  std::ranges::stable_sort(blocks, {}, [](const Block& block) { return block.declaration.order; });
+  std::ranges::sort(blocks, {}, [](const Block& block) {
+    return std::pair(block.declaration.order, block.variable);
+  });
   std::uint32_t next = 0;
   for (const Block& block : blocks) {
     const bool is_displaced = block.is_uniform && storage.contains(block.number);
