@@ -116,6 +116,11 @@ Expression Expressions::leaf(Type type) {
     const std::size_t k = std::max({dice_.below(variables.size()), dice_.below(variables.size())});
     return convert(type, read(program_, variables[k]));
   }
+  // The other built-ins are often 0 or 1 throughout, which would leave much code unreached.
+  if (dice_.chance(50)) {
+    return convert(type, uniform_ ? built_in(dice_.pick({BuiltIn::group_x, BuiltIn::push_3}))
+                                  : built_in(BuiltIn::local_index));
+  }
   const auto first = static_cast<Value>(uniform_ ? BuiltIn::group_x : BuiltIn::local_index);
   const Value count = static_cast<Value>(BuiltIn::push_3) + 1 - first;
   return convert(type, built_in(static_cast<BuiltIn>(first + dice_.below(count))));

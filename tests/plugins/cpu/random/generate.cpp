@@ -15,12 +15,13 @@ class Generator {
     choose_launch();
     program_.functions.resize(1 + dice_.below(4));
     program_.variables = {{Type::u32}, {Type::u32}};
-    globals_.names = {{.variable = id_variable, .writable = false}, {hash_variable}};
+    globals_.names = {{.variable = id_variable, .writable = false},
+                      {.variable = hash_variable, .writable = false}};
     add_buffers();
 
     // `main` sets the globals up first, and functions may then use them.
     const std::size_t main = program_.functions.size() - 1;
-    Statements writer(dice_, program_, limits_, callees_, dice_.pick({6, 12, 20, 30}));
+    Statements writer(dice_, program_, limits_, callees_, dice_.pick({8, 15, 25, 35}));
     globals_.function = main;
     Block body = {assignment(id_variable, number_invocations()),
                   assignment(hash_variable, constant(1))};
@@ -146,7 +147,7 @@ class Generator {
     access.base = adjacent ? binary(Op::multiply, owner, constant(access.count)) : owner;
     access.step = adjacent ? 1 : total;
     std::uint32_t length = total * access.count;
-    access.overhangs = dice_.chance(50);
+    access.overhangs = dice_.chance(50) && limits_.read_after_dropped_write;
     if (access.overhangs) {
       length -= dice_.below(length / 4 + 1);
       if (dice_.chance(40)) {
@@ -176,7 +177,7 @@ class Generator {
       globals_.names.push_back({program_.variables.size() - 1});
     }
     if (dice_.chance(20)) add_private_array(writer, body, globals_, std::nullopt);
-    for (unsigned count = dice_.pick({0, 0, 1, 1, 2}); count > 0; --count) {
+    for (unsigned count = dice_.pick({0, 1, 1, 2}); count > 0; --count) {
       // The largest workgroups get narrow arrays, to stay within any device's shared memory.
       const bool roomy = program_.group_size() <= 128;
       shared_.push_back(writer.divide(add_array(

@@ -9,6 +9,8 @@ struct Limits {
   std::optional<std::uint32_t> subgroup_size;
   /// Vulkan does not promise that a barrier stops waiting for invocations that have returned.
   bool return_before_barrier = true;
+  /// A driver may hand a value written out of bounds to a later read of the same place.
+  bool read_after_dropped_write = true;
   bool clusters_and_quads = true;
   /// Where subgroups do not span rows, each row has to be a whole number of them.
   bool subgroups_span_rows = true;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <shaderc/shaderc.hpp>
+#include <spirv-tools/libspirv.hpp>
 
 #include "print.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 constexpr std::byte guard{0xA5};
 constexpr std::uint64_t guard_size = 512;
 
-std::string optimise(const std::string& source) {
+/// Gives nothing for the rare program that the optimiser turns into invalid SPIR-V.
+std::optional<std::string> optimise(const std::string& source) {
   // glslang drops its tables with its last compiler, so one is kept.
   static const shaderc::Compiler compiler;
   shaderc::CompileOptions options;
@@ -23,15 +25,19 @@ std::string optimise(const std::string& source) {
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     throw InvalidSource(result.GetErrorMessage());
   }
-  return {reinterpret_cast<const char*>(result.begin()),
-          reinterpret_cast<const char*>(result.end())};
+  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Validate({result.begin(), result.end()}))
+    return std::nullopt;
+  return std::string(reinterpret_cast<const char*>(result.begin()),
+                     reinterpret_cast<const char*>(result.end()));
 }
 
 sdk::Translation translate(sdk::Device& device, const Program& program, bool optimised) {
-  const std::string source = optimised ? optimise(to_glsl(program)) : to_glsl(program);
+  const std::string glsl = to_glsl(program);
+  const std::optional<std::string> spirv = optimised ? optimise(glsl) : std::nullopt;
   try {
-    return device.translate(
-        {.language = optimised ? "spirv" : "glsl", .source_name = "random", .source = source});
+    return device.translate({.language = spirv ? "spirv" : "glsl",
+                             .source_name = "random",
+                             .source = spirv ? *spirv : glsl});
   } catch (const std::exception& error) {
     throw InvalidSource(error.what());
   }

@@ -29,6 +29,7 @@ std::shared_ptr<sdk::Device> open_lavapipe() {
 TEST(RandomKernels, GiveTheEvaluatorsResultOnLavapipe) {
   constexpr Limits limits{.subgroup_size = 8,
                           .return_before_barrier = false,
+                          .read_after_dropped_write = false,
                           .clusters_and_quads = false,
                           .subgroups_span_rows = false};
   unsigned failures = 0;

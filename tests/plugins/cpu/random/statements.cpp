@@ -22,7 +22,10 @@ void Statements::fill(Block& block, Scope& scope, unsigned count) {
 
 void Statements::add_statement(Block& block, Scope& scope) {
   const bool may_nest = scope.depth < deepest_nesting && summary_.size < size_;
-  const std::uint32_t roll = dice_.below(may_nest ? 100 : 52);
+  // Few places allow a barrier, so those that do get more than their share.
+  if (may_nest && scope.converged && dice_.chance(12)) return add_phase(block, scope);
+  if (scope.depth < 2 && dice_.chance(8)) return add_call(block, scope);
+  const std::uint32_t roll = dice_.below(may_nest ? 92 : 52);
   if (roll < 16) return add_assignment(block, scope);
   if (roll < 22) return add_hash(block, write(scope).any(random_type(dice_)));
   if (roll < 38) return add_write(block, scope);
