@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/ir/function.hpp"
+
+namespace heddle::cpu::ir {
+
+/// The range and alignment of a pure node, from its operands'. They hold in every active lane,
+/// wherever the node stands.
+Facts deduce_facts(const Function& function, const Node& node);
+
+inline bool is_non_negative(const Node* node) { return node->facts.high < sign_bit(node->type); }
+
+}  // namespace heddle::cpu::ir
