@@ -1,0 +1,34 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+
+add_library(heddle SHARED
+  src/api/buffer.cpp src/api/core.cpp src/api/enumerations.cpp src/api/event.cpp src/api/fields.cpp
+  src/api/kernel.cpp src/api/kernel_configuration.cpp src/api/kernel_definition.cpp
+  src/api/parameters.cpp src/api/runtime.cpp src/api/runtime_options.cpp src/api/scalar.cpp
+  src/api/value.cpp
+  src/kernels/bound_arguments.cpp src/kernels/compile.cpp src/kernels/description.cpp
+  src/kernels/includer.cpp src/kernels/layout.cpp
+  src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
+  src/plugins/selection.cpp
+  src/schedule/buffer_work.cpp src/schedule/lane.cpp src/schedule/launch.cpp src/schedule/ledger.cpp
+  src/schedule/operation.cpp src/schedule/plan.cpp src/schedule/scheduler.cpp
+  src/schedule/storage.cpp src/schedule/waiting.cpp
+  src/settings/configuration.cpp src/settings/configuration_file.cpp src/settings/selector.cpp
+  src/system/files.cpp src/system/names.cpp src/system/process.cpp)
+add_library(Heddle::heddle ALIAS heddle)
+target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                  PRIVATE src)
+target_compile_features(heddle PUBLIC cxx_std_20)
+target_link_libraries(heddle PRIVATE Heddle::abi Boost::headers fmt::fmt Threads::Threads
+                                     tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+set_source_files_properties(src/plugins/plugin.cpp PROPERTIES
+  COMPILE_DEFINITIONS BOOST_DLL_USE_STD_FS)
+set_source_files_properties(src/api/runtime.cpp PROPERTIES
+  COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
+set_target_properties(heddle PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Its threads and its handlers for fork and exit can outlive a dlclose.
+target_link_options(heddle PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+                                   LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

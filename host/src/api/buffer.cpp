@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "api/core.hpp"
+#include "api/internals.hpp"
+#include "schedule/buffer_work.hpp"
+
+namespace heddle {
+namespace {
+
+using namespace detail;
+
+/// A write this short is copied aside, so that it need not wait for earlier work on the buffer.
+constexpr std::size_t snapshot_limit = 4096;
+
+[[noreturn]] void refuse(const std::string& reason) {
+  throw Error(ErrorCode::invalid_argument, reason);
+}
+
+Region region_of(const AnyBuffer& buffer) {
+  Internals::handle(buffer)->core->refuse_if_forked();
+  const std::size_t offset = Internals::offset(buffer);
+  return {Internals::handle(buffer)->storage.get(), {offset, offset + buffer.size_bytes()}};
+}
+
+void require_writable(const AnyBuffer& buffer) {
+  if (buffer.is_read_only()) refuse("cannot write to a read-only buffer");
+}
+
+void require_size(const AnyBuffer& buffer, std::size_t size, std::string_view other) {
+  if (size == buffer.size_bytes()) return;
+  refuse(
+      fmt::format("the buffer has {} bytes and the {} has {}", buffer.size_bytes(), other, size));
+}
+
+Event start_write(const AnyBuffer& buffer, std::span<const std::byte> source, bool snapshot) {
+  require_writable(buffer);
+  require_size(buffer, source.size(), "source");
+  if (source.empty()) return {};
+  return plan_write(Internals::handle(buffer)->core, region_of(buffer), source, snapshot);
+}
+
+/// Waits for work on the caller's memory, which must not be touched once the call has thrown.
+void finish(const Event& event) {
+  try {
+    event.wait();
+  } catch (...) {
+    event.cancel();
+    throw;
+  }
+}
+
+}  // namespace
+
+AnyMapping::AnyMapping(AnyMapping&& other) noexcept
+    : event_(std::move(other.event_)), bytes_(std::exchange(other.bytes_, {})) {}
+
+AnyMapping& AnyMapping::operator=(AnyMapping other) noexcept {
+  std::swap(event_, other.event_);
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+AnyMapping::~AnyMapping() {
+  Operation* mapping = Internals::operation(event_);
+  if (mapping != nullptr && !mapping->process.forked()) mapping->scheduler.close_mapping(*mapping);
+}
+
+AnyBuffer AnyBuffer::slice(std::size_t first, std::size_t count) const {
+  if (first > size() || count > size() - first) {
+    refuse(fmt::format("{} elements from element {} do not lie inside a buffer of {}", count, first,
+                       size()));
+  }
+  AnyBuffer part = *this;
+  part.offset_ += first * element_.size;
+  part.size_ = count * element_.size;
+  return part;
+}
+
+AnyBuffer AnyBuffer::as(ElementType element) const {
+  if (element.size == 0 || size_bytes() % element.size != 0) {
+    refuse(fmt::format("a buffer of {} bytes is not a whole number of {}-byte elements",
+                       size_bytes(), element.size));
+  }
+  AnyBuffer other = *this;
+  other.element_ = element;
+  return other;
+}
+
+AnyBuffer AnyBuffer::as_read_only() const noexcept {
+  AnyBuffer other = *this;
+  other.read_only_ = true;
+  return other;
+}
+
+void AnyBuffer::read(std::span<std::byte> target) const { finish(read_async(target)); }
+
+Event AnyBuffer::read_async(std::span<std::byte> target) const {
+  require_size(*this, target.size(), "target");
+  return target.empty() ? Event() : plan_read(state_->core, region_of(*this), target);
+}
+
+void AnyBuffer::write(std::span<const std::byte> source) const {
+  const bool snapshot = source.size() <= snapshot_limit;
+  const Event event = start_write(*this, source, snapshot);
+  if (!snapshot) finish(event);
+}
+
+Event AnyBuffer::write_async(std::span<const std::byte> source) const {
+  return start_write(*this, source, false);
+}
+
+Event AnyBuffer::fill(std::span<const std::byte> pattern) const {
+  require_writable(*this);
+  if (pattern.empty() || size_bytes() % pattern.size() != 0) {
+    refuse(fmt::format("a pattern of {} bytes cannot fill a buffer of {}", pattern.size(),
+                       size_bytes()));
+  }
+  return size_bytes() == 0 ? Event() : plan_fill(state_->core, region_of(*this), pattern);
+}
+
+Event AnyBuffer::copy_from(const AnyBuffer& source) const {
+  require_writable(*this);
+  require_size(*this, source.size_bytes(), "source");
+  if (size_bytes() == 0) return {};
+  if (source.state_->core != state_->core) refuse("the source belongs to another runtime");
+  return plan_copy(state_->core, region_of(source), region_of(*this));
+}
+
+AnyMapping AnyBuffer::map(Access access) const {
+  if (access == Access::none) refuse("a mapping needs read or write access");
+  if (access != Access::read) require_writable(*this);
+  if (size_bytes() == 0) return {};
+  const Region region = region_of(*this);
+  const std::span<std::byte> bytes = region.storage->host(region.range);
+  // Made before the wait, so that it is closed if that throws.
+  AnyMapping mapping = Internals::make_mapping(plan_mapping(state_->core, region, access), bytes);
+  Internals::event(mapping).wait();
+  return mapping;
+}
+
+void AnyBuffer::sync() const {
+  if (size_bytes() != 0) plan_sync(state_->core, region_of(*this)).wait();
+}
+
+}  // namespace heddle

@@ -1,0 +1,68 @@
+#include <utility>
+
+#include "api/core.hpp"
+
+namespace heddle {
+namespace {
+
+using namespace detail;
+
+Scheduler& scheduler_of(const Operation& operation) {
+  operation.process.refuse_if_forked();
+  return operation.scheduler;
+}
+
+}  // namespace
+
+Event::Event(const Event& other) noexcept : operation_(other.operation_) {
+  if (operation_ != nullptr) operation_->events.fetch_add(1, std::memory_order_relaxed);
+}
+
+Event::Event(Event&& other) noexcept : operation_(std::exchange(other.operation_, nullptr)) {}
+
+Event& Event::operator=(Event other) noexcept {
+  std::swap(operation_, other.operation_);
+  return *this;
+}
+
+Event::~Event() {
+  if (operation_ == nullptr || operation_->process.forked()) return;
+  if (operation_->events.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  // The runtime may end here, which it must not do under the scheduler's lock.
+  operation_->scheduler.drop_events(*operation_).reset();
+}
+
+bool Event::done() const {
+  if (operation_ == nullptr) return true;
+  operation_->process.refuse_if_forked();
+  return operation_->retired.load(std::memory_order_acquire);
+}
+
+void Event::wait() const {
+  if (operation_ == nullptr) return;
+  if (!done()) operation_->scheduler.wait(operation_->ref(), std::nullopt);
+  if (auto failure = operation_->scheduler.report(*operation_)) throw std::move(*failure);
+}
+
+bool Event::wait_seconds(double timeout) const {
+  if (!done()) {
+    // Thirty years: far enough off, and short of where the clock's count overflows.
+    const std::chrono::duration<double> span(timeout > 0 ? std::min(timeout, 1e9) : 0);
+    const auto deadline =
+        Scheduler::Clock::now() + std::chrono::ceil<std::chrono::nanoseconds>(span);
+    if (!operation_->scheduler.wait(operation_->ref(), deadline)) return false;
+  }
+  wait();
+  return true;
+}
+
+std::optional<Error> Event::error() const {
+  if (operation_ == nullptr || !done()) return std::nullopt;
+  return operation_->scheduler.report(*operation_);
+}
+
+void Event::cancel() const {
+  if (operation_ != nullptr) scheduler_of(*operation_).cancel(*operation_);
+}
+
+}  // namespace heddle

@@ -1,0 +1,85 @@
+// The inside of the public handles.
+#pragma once
+
+#include <heddle/runtime.hpp>
+
+namespace heddle::detail {
+
+class Accelerator;
+class Storage;
+struct Options;
+
+// In each handle the core comes first, so that it is let go of last.
+
+struct BufferHandle {
+  std::shared_ptr<Core> core;
+  std::shared_ptr<Storage> storage;
+};
+
+struct DeviceHandle {
+  std::shared_ptr<Core> core;
+  Accelerator* accelerator;
+};
+
+/// What a `Value` holds.
+struct ValueContent {
+  const AnyBuffer* buffer = nullptr;
+  std::span<const std::byte> bytes;
+  /// Whether `bytes` are `count` numbers, as against a struct.
+  bool is_list = false;
+  std::size_t count = 0;
+  /// The numbers' type, or `none` if each is a whole `Scalar`.
+  ScalarType type = ScalarType::none;
+
+  [[nodiscard]] Scalar number(std::size_t index) const;
+};
+
+struct Internals {
+  /// The event takes over one of the operation's counted references.
+  static Event make_event(Operation& operation) noexcept {
+    Event event;
+    event.operation_ = &operation;
+    return event;
+  }
+  static Operation* operation(const Event& event) noexcept { return event.operation_; }
+
+  static Device make_device(std::shared_ptr<Core> core, Accelerator& accelerator) {
+    Device device;
+    device.state_ = std::make_shared<DeviceHandle>(DeviceHandle{std::move(core), &accelerator});
+    return device;
+  }
+
+  static Kernel make_kernel(std::shared_ptr<const KernelHandle> handle) noexcept {
+    Kernel kernel;
+    kernel.state_ = std::move(handle);
+    return kernel;
+  }
+
+  /// An empty buffer has no handle.
+  static AnyBuffer make_buffer(std::shared_ptr<BufferHandle> handle, std::size_t size,
+                               ElementType element, bool read_only) noexcept {
+    AnyBuffer buffer;
+    buffer.state_ = std::move(handle);
+    buffer.size_ = size;
+    buffer.element_ = element;
+    buffer.read_only_ = read_only;
+    return buffer;
+  }
+  static const BufferHandle* handle(const AnyBuffer& buffer) noexcept {
+    return buffer.state_.get();
+  }
+  static std::size_t offset(const AnyBuffer& buffer) noexcept { return buffer.offset_; }
+
+  static AnyMapping make_mapping(Event event, std::span<std::byte> bytes) noexcept {
+    AnyMapping mapping;
+    mapping.event_ = std::move(event);
+    mapping.bytes_ = bytes;
+    return mapping;
+  }
+  static const Event& event(const AnyMapping& mapping) noexcept { return mapping.event_; }
+
+  static ValueContent content(const Value& value) noexcept;
+  static const Options& options(const RuntimeOptions& given) noexcept;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include "kernels/compile.hpp"
+#include "plugins/selection.hpp"
+
+namespace heddle {
+namespace {
+
+using namespace detail;
+
+Device require(const std::shared_ptr<Core>& core, std::span<const std::string> selectors,
+               const Requirements& requirements) {
+  return Internals::make_device(core,
+                                require_device(core->engine().backends, selectors, requirements));
+}
+
+Selection choose(const std::shared_ptr<Core>& core, std::span<const std::string> selectors,
+                 const Requirements& requirements) {
+  Choice choice = choose_device(core->engine().backends, selectors, requirements);
+  Selection selection{.passed_over = std::move(choice.passed_over)};
+  if (choice.device != nullptr) selection.device = Internals::make_device(core, *choice.device);
+  return selection;
+}
+
+/// Null for an empty buffer.
+template <class... StorageArgument>
+std::shared_ptr<BufferHandle> make_handle(const std::shared_ptr<Core>& core, std::size_t size,
+                                          StorageArgument... arguments) {
+  core->refuse_if_forked();
+  if (size == 0) return nullptr;
+  return std::make_shared<BufferHandle>(
+      BufferHandle{core, std::make_shared<Storage>(arguments...)});
+}
+
+}  // namespace
+
+std::string_view version() noexcept { return HEDDLE_VERSION; }
+
+Runtime::Runtime() : Runtime(RuntimeOptions()) {}
+
+Runtime::Runtime(const std::string& configuration_file)
+    : Runtime(RuntimeOptions().set_configuration_file(configuration_file)) {}
+
+Runtime::Runtime(const RuntimeOptions& options)
+    : core_(std::make_shared<Core>(Internals::options(options))) {}
+
+Device Runtime::device(const Requirements& requirements) const {
+  return require(core_, core_->engine().configuration.devices, requirements);
+}
+
+Device Runtime::device(std::string_view selector, const Requirements& requirements) const {
+  return require(core_, std::array{std::string(selector)}, requirements);
+}
+
+Device Runtime::device_for_kernel(std::string_view name) const {
+  return require(core_, core_->engine().configuration.devices_for(name), {});
+}
+
+Selection Runtime::select(const Requirements& requirements) const {
+  return choose(core_, core_->engine().configuration.devices, requirements);
+}
+
+Selection Runtime::select(std::string_view selector, const Requirements& requirements) const {
+  return choose(core_, std::array{std::string(selector)}, requirements);
+}
+
+std::vector<Device> Runtime::devices() const {
+  std::vector<Device> all;
+  for (Backend& backend : core_->engine().backends) {
+    for (Accelerator& each : backend.devices()) all.push_back(Internals::make_device(core_, each));
+  }
+  return all;
+}
+
+std::vector<PluginInfo> Runtime::plugins() const {
+  std::vector<PluginInfo> all;
+  for (const Backend& backend : core_->engine().backends) all.push_back(backend.info());
+  return all;
+}
+
+std::optional<std::string> Runtime::configuration_file() const {
+  return core_->engine().configuration.file;
+}
+
+std::vector<Setting> Runtime::settings() const { return core_->engine().configuration.settings; }
+
+Kernel Runtime::compile(const KernelDefinition& definition,
+                        const KernelConfiguration& configuration) const {
+  return device_for_kernel(definition.name()).compile(definition, configuration);
+}
+
+AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents contents) const {
+  if (element.size == 0)
+    throw Error(ErrorCode::invalid_argument, "an element's size must be above 0");
+  if (count > PTRDIFF_MAX / element.size) {
+    throw Error(ErrorCode::limit_exceeded,
+                fmt::format("a buffer of {} elements of {} bytes is larger than memory can be",
+                            count, element.size));
+  }
+  const std::size_t size = count * element.size;
+  return Internals::make_buffer(make_handle(core_, size, size, contents), size, element, false);
+}
+
+AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only) const {
+  // With `read_only` no handle to it allows a write.
+  const std::span bytes(const_cast<std::byte*>(memory.data()), memory.size());
+  return Internals::make_buffer(make_handle(core_, bytes.size(), bytes, read_only), bytes.size(),
+                                {}, read_only);
+}
+
+void Runtime::wait_idle() const { core_->scheduler().wait_for_earlier_work(); }
+
+bool DeviceInfo::has(Feature feature) const noexcept {
+  return std::ranges::count(features, feature) != 0;
+}
+
+const DeviceInfo& Device::info() const noexcept { return state_->accelerator->info(); }
+
+Kernel Device::compile(const KernelDefinition& definition,
+                       const KernelConfiguration& configuration) const {
+  return compile_kernel(state_->core, *state_->accelerator, definition, configuration);
+}
+
+Parameters Device::reflect(const KernelDefinition& definition,
+                           const KernelConfiguration& configuration) const {
+  return reflect_kernel(*state_->core, *state_->accelerator, definition, configuration);
+}
+
+}  // namespace heddle

@@ -1,0 +1,46 @@
+#include "api/internals.hpp"
+#include "api/shared_value.hpp"
+#include "settings/options.hpp"
+#include "system/names.hpp"
+
+namespace heddle {
+
+using detail::edit;
+
+struct RuntimeOptions::Data : detail::Options {};
+
+const detail::Options& detail::Internals::options(const RuntimeOptions& given) noexcept {
+  return *given.data_;
+}
+
+RuntimeOptions::RuntimeOptions() : data_(std::make_shared<Data>()) {}
+
+RuntimeOptions& RuntimeOptions::set_configuration_file(std::string path) {
+  edit(data_).configuration_file = std::move(path);
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::add_plugin_path(std::string path) {
+  edit(data_).plugin_paths.push_back(std::move(path));
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_backend_option(std::string backend, std::string key,
+                                                   std::string value) {
+  backend = detail::lower_case(backend);
+  edit(data_).backend_options.push_back(
+      {std::move(backend), std::move(key), std::move(value), "application"});
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_isolated(bool isolated) {
+  edit(data_).isolated = isolated;
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_log_sink(LogSink sink) {
+  edit(data_).log_sink = std::move(sink);
+  return *this;
+}
+
+}  // namespace heddle

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include <heddle/abi/extensions/host_memory.h>
+#include <heddle/device.hpp>
+
+#include "plugins/boundary.hpp"
+#include "plugins/plugin.hpp"
+#include "system/process.hpp"
+
+namespace heddle::detail {
+
+/// Destroys a plugin's object, except in a forked child.
+template <class Object>
+struct Destroyer {
+  void (*destroy)(Object*) = nullptr;
+  ProcessMark process;
+
+  void operator()(Object* object) const noexcept {
+    if (!process.forked()) destroy(object);
+  }
+};
+
+template <class Object>
+using Owned = std::unique_ptr<Object, Destroyer<Object>>;
+
+template <class Object>
+Owned<Object> own(Object* object, void (*destroy)(Object*)) {
+  return Owned<Object>(object, Destroyer<Object>{destroy});
+}
+
+struct DeviceBuffer {
+  Owned<heddle_buffer> handle;
+  std::byte* pointer = nullptr;  ///< Set for host-visible memory.
+};
+
+/// One device of a running backend. Safe to use from any thread.
+class Accelerator {
+ public:
+  Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index);
+
+  [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
+  [[nodiscard]] const Plugin& plugin() const noexcept { return plugin_; }
+
+  /// Opens the device, unless it is open. The calls below need that.
+  void open();
+  [[nodiscard]] heddle_device* handle() const noexcept { return device_.get(); }
+
+  [[nodiscard]] DeviceBuffer create_buffer(std::uint64_t size, heddle_memory_kind kind);
+  [[nodiscard]] Owned<heddle_queue> create_queue();
+
+  /// Whether kernels run at full speed on host memory, so that `import` should be tried.
+  [[nodiscard]] bool shares_host_memory() const noexcept { return import_ != nullptr; }
+
+  /// Gives no handle if the device cannot use this memory.
+  [[nodiscard]] DeviceBuffer import(std::span<std::byte> memory, bool read_only);
+
+  [[nodiscard]] bool lost() const noexcept { return lost_.load(std::memory_order_relaxed); }
+
+  /// Takes note of a status that the device gave.
+  heddle_status observe(heddle_status status) noexcept {
+    if (status == HEDDLE_STATUS_DEVICE_LOST) lost_.store(true, std::memory_order_relaxed);
+    return status;
+  }
+
+  void refuse_if_lost() const {
+    if (lost()) throw Error(ErrorCode::device_lost, "the device has been lost");
+  }
+
+  /// `call_plugin`, for a call on this device.
+  template <class Call>
+  void call(const Call& body) {
+    refuse_if_lost();
+    call_plugin([&](const heddle_sink* error) { return observe(body(error)); });
+  }
+
+ private:
+  const Plugin& plugin_;
+  heddle_instance* instance_;
+  DeviceInfo info_;
+  std::mutex opening_;
+  Owned<heddle_device> device_;
+  decltype(heddle_host_memory_calls::import_memory) import_ = nullptr;
+  std::atomic<bool> lost_ = false;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,23 @@
+// Choosing a device by selectors and requirements.
+#pragma once
+
+#include "plugins/backend.hpp"
+
+namespace heddle::detail {
+
+struct Choice {
+  Accelerator* device = nullptr;
+  std::vector<PassedOver> passed_over;
+};
+
+/// Tries the selectors in order, and starts only the backends that those tried name.
+[[nodiscard]] Choice choose_device(std::list<Backend>& backends,
+                                   std::span<const std::string> selectors,
+                                   const Requirements& requirements);
+
+/// As `choose_device`, but finding none throws `no_device`, with the reasons and what is present.
+[[nodiscard]] Accelerator& require_device(std::list<Backend>& backends,
+                                          std::span<const std::string> selectors,
+                                          const Requirements& requirements);
+
+}  // namespace heddle::detail

@@ -1,0 +1,26 @@
+// Plans what an application can do to a buffer. Each gives the event for its work.
+#pragma once
+
+#include "schedule/storage.hpp"
+
+namespace heddle::detail {
+
+using CorePointer = std::shared_ptr<Core>;
+
+[[nodiscard]] Event plan_read(const CorePointer& core, Region region, std::span<std::byte> target);
+
+/// With `snapshot`, `source` is copied at once.
+[[nodiscard]] Event plan_write(const CorePointer& core, Region region,
+                               std::span<const std::byte> source, bool snapshot);
+
+[[nodiscard]] Event plan_fill(const CorePointer& core, Region region,
+                              std::span<const std::byte> pattern);
+
+[[nodiscard]] Event plan_copy(const CorePointer& core, Region source, Region target);
+
+/// The operation opens once the host may use the region, and lasts until it is closed.
+[[nodiscard]] Event plan_mapping(const CorePointer& core, Region region, Access access);
+
+[[nodiscard]] Event plan_sync(const CorePointer& core, Region region);
+
+}  // namespace heddle::detail

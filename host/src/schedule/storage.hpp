@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdlib>
+
+#include <heddle/any_buffer.hpp>
+
+#include "schedule/channel.hpp"
+#include "schedule/ledger.hpp"
+
+namespace heddle::detail {
+
+/// A buffer as one device sees it: a copy in its own memory, or the host's memory imported.
+struct Placement {
+  Channel* channel = nullptr;
+  Location location = host_location;
+  heddle_buffer* buffer = nullptr;
+};
+
+/// The memory of one buffer that is not empty. It gets memory in a location when first used there.
+/// Safe to use from any thread.
+class Storage : public std::enable_shared_from_this<Storage> {
+ public:
+  Storage(std::uint64_t size, Contents contents);
+  Storage(std::span<std::byte> borrowed, bool read_only);
+
+  [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+
+  /// A range of the host's copy.
+  [[nodiscard]] std::span<std::byte> host(Range range);
+
+  /// Call it without the scheduler's lock, since it may allocate on the device.
+  [[nodiscard]] Placement place_on(Channel& channel);
+
+  /// As `place_on`, and writes, fills and copies go to this device from now on.
+  [[nodiscard]] Placement move_to(Channel& channel);
+
+  /// The device that it last moved to, unless that has been lost.
+  [[nodiscard]] std::optional<Placement> home() const;
+
+  /// One of the devices among `locations`; one that has been lost only if there is no other.
+  [[nodiscard]] Placement holder(Ledger::Locations locations) const;
+
+  /// Guarded by the scheduler's lock.
+  Ledger ledger;
+
+ private:
+  struct Replica {
+    Placement placement;
+    DeviceBuffer memory;
+  };
+
+  struct Free {
+    void operator()(void* memory) const noexcept { std::free(memory); }
+  };
+
+  void allocate_host();
+  [[nodiscard]] const Placement* find(const Channel& channel) const;
+
+  std::uint64_t size_;
+  bool zeroed_ = false;
+  bool read_only_ = false;
+  mutable std::mutex mutex_;
+  std::unique_ptr<void, Free> allocation_;
+  std::byte* host_ = nullptr;
+  /// After `allocation_`, so that an import is destroyed before its memory.
+  std::vector<Replica> replicas_;
+  std::atomic<Channel*> home_ = nullptr;
+};
+
+/// Bytes of a buffer; not empty.
+struct Region {
+  Storage* storage = nullptr;
+  Range range;
+};
+
+}  // namespace heddle::detail

@@ -1,0 +1,120 @@
+#include "settings/configuration.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "settings/configuration_file.hpp"
+#include "settings/selector.hpp"
+
+namespace heddle::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An empty variable counts as unset, and so does any in a set-user-ID program.
+std::optional<std::string> variable(const char* name) {
+  const char* value = secure_getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+/// The items of a list, leaving out empty ones.
+std::vector<std::string> split(const std::string& list, char separator) {
+  std::vector<std::string> items;
+  std::istringstream stream(list);
+  for (std::string item; std::getline(stream >> std::ws, item, separator);) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
+
+std::optional<std::string> find_file(const Options& options) {
+  if (options.configuration_file || options.isolated) return options.configuration_file;
+  if (auto named = variable("HEDDLE_CONFIG")) return named;
+  std::vector<fs::path> folders;
+  if (const auto folder = variable("XDG_CONFIG_HOME"); folder && folder->starts_with('/')) {
+    folders.emplace_back(*folder);
+  } else if (const auto home = variable("HOME")) {
+    folders.push_back(fs::path(*home) / ".config");
+  }
+  folders.emplace_back("/etc");
+  for (const fs::path& folder : folders) {
+    const fs::path file = folder / "heddle" / "heddle.toml";
+    if (std::error_code ignored; fs::exists(file, ignored)) return file.string();
+  }
+  return std::nullopt;
+}
+
+void prepend_plugin_paths(Configuration& configuration, std::vector<std::string> paths,
+                          const std::string& origin) {
+  std::erase(paths, "");
+  if (paths.empty()) return;
+  for (std::string& path : paths) path = fs::absolute(path).lexically_normal().string();
+  configuration.plugin_paths.insert(configuration.plugin_paths.begin(), paths.begin(), paths.end());
+  // These add to the other origins' paths, so each origin keeps its own line.
+  std::erase_if(configuration.settings, [](const Setting& setting) {
+    return setting.key == "plugin_paths" && setting.origin == "default";
+  });
+  configuration.settings.push_back({"plugin_paths", spell_list(paths), origin});
+}
+
+void apply_environment(Configuration& configuration) {
+  if (auto devices = split(variable("HEDDLE_DEVICE").value_or(""), ','); !devices.empty()) {
+    for (const std::string& selector : devices) check_selector_setting(selector, "HEDDLE_DEVICE");
+    configuration.record({"devices", spell_list(devices), "HEDDLE_DEVICE"});
+    for (auto& [name, kernel] : configuration.kernels) {
+      if (kernel.devices.empty()) continue;
+      kernel.devices = devices;
+      configuration.record(
+          {spell_key({"kernels", name, "device"}), spell_list(devices), "HEDDLE_DEVICE"});
+    }
+    configuration.devices = std::move(devices);
+  }
+  if (const auto folder = variable("HEDDLE_CACHE_DIR")) {
+    configuration.record({"cache.directory", spell_text(*folder), "HEDDLE_CACHE_DIR"});
+  }
+  prepend_plugin_paths(configuration, split(variable("HEDDLE_PLUGIN_PATH").value_or(""), ':'),
+                       "HEDDLE_PLUGIN_PATH");
+}
+
+}  // namespace
+
+void Configuration::record(Setting setting) {
+  const auto earlier = std::ranges::find(settings, setting.key, &Setting::key);
+  (earlier == settings.end() ? settings.emplace_back() : *earlier) = std::move(setting);
+}
+
+void Configuration::set_backend_option(BackendOption option, std::string spelling) {
+  record({spell_key({"backends", option.backend, option.key}), std::move(spelling), option.origin});
+  std::erase_if(backend_options, [&](const BackendOption& earlier) {
+    return earlier.backend == option.backend && earlier.key == option.key;
+  });
+  backend_options.push_back(std::move(option));
+}
+
+const std::vector<std::string>& Configuration::devices_for(std::string_view kernel) const {
+  const auto found = kernels.find(kernel);
+  return found == kernels.end() || found->second.devices.empty() ? devices : found->second.devices;
+}
+
+std::optional<Bounds> Configuration::bounds_for(std::string_view kernel) const {
+  const auto found = kernels.find(kernel);
+  return found == kernels.end() || !found->second.bounds ? bounds : found->second.bounds;
+}
+
+Configuration load_configuration(const Options& options) {
+  Configuration configuration{.file = find_file(options), .devices = {"gpu", "cpu"}};
+  configuration.record({"devices", spell_list(configuration.devices), "default"});
+  configuration.record({"plugin_paths", spell_list({}), "default"});
+  if (configuration.file) read_configuration_file(*configuration.file, configuration);
+  if (!options.isolated) apply_environment(configuration);
+  prepend_plugin_paths(configuration, options.plugin_paths, "application");
+  for (const BackendOption& option : options.backend_options) {
+    configuration.set_backend_option(option, spell_untyped(option.value));
+  }
+  return configuration;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,42 @@
+// The settings in force, merged from the defaults, the file, the environment and the application.
+#pragma once
+
+#include <map>
+
+#include <heddle/runtime.hpp>
+
+#include "settings/options.hpp"
+
+namespace heddle::detail {
+
+/// A `[kernels.NAME]` section.
+struct KernelSettings {
+  std::vector<std::string> devices;  ///< Selectors; empty to follow the `devices` setting.
+  std::optional<Bounds> bounds;
+};
+
+struct Configuration {
+  std::optional<std::string> file;
+  std::vector<std::string> devices;
+  /// Absolute, and in the order of precedence.
+  std::vector<std::string> plugin_paths;
+  std::optional<Bounds> bounds;
+  std::vector<BackendOption> backend_options;
+  std::map<std::string, KernelSettings, std::less<>> kernels;
+  /// All of the above, for people.
+  std::vector<Setting> settings;
+
+  /// Adds to `settings`, in place of any with the same key.
+  void record(Setting setting);
+
+  /// Adds to `backend_options`, likewise. `spelling` is the value as TOML has it.
+  void set_backend_option(BackendOption option, std::string spelling);
+
+  [[nodiscard]] const std::vector<std::string>& devices_for(std::string_view kernel) const;
+  [[nodiscard]] std::optional<Bounds> bounds_for(std::string_view kernel) const;
+};
+
+/// Throws `invalid_setting`, or `unreadable_file` for a file that was asked for by name.
+[[nodiscard]] Configuration load_configuration(const Options& options);
+
+}  // namespace heddle::detail

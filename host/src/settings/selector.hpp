@@ -1,0 +1,27 @@
+// The text that names a device.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle::detail {
+
+/// The selector for any real GPU, which no backend can therefore be called.
+inline constexpr std::string_view any_gpu = "gpu";
+
+/// In lower case.
+struct Selector {
+  std::string backend;  ///< A backend's name, or `any_gpu`.
+  std::optional<std::uint64_t> index;
+  std::string name_part;
+};
+
+/// Throws `invalid_argument` for text that no device could ever match.
+[[nodiscard]] Selector parse_selector(std::string_view text);
+
+/// The same check for a setting. Throws `invalid_setting`, with its origin.
+void check_selector_setting(std::string_view text, std::string_view origin);
+
+}  // namespace heddle::detail
