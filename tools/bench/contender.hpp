@@ -1,0 +1,31 @@
+// What the benchmark needs from each thing that it times.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "bench/workloads/workload.hpp"
+
+namespace heddle::bench {
+
+/// One workload, compiled and with its own copy of the data.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// Launches once and waits. This is what is timed.
+  virtual void run() = 0;
+
+  /// The workload's last buffer, as it is now.
+  [[nodiscard]] virtual std::vector<std::byte> output() = 0;
+};
+
+struct Contender {
+  std::string name;
+  /// What it runs on, for the report.
+  std::string description;
+  /// Gives null for a kernel of which it has no version.
+  std::function<std::unique_ptr<Trial>(const Workload&)> prepare;
+};
+
+}  // namespace heddle::bench

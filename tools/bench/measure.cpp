@@ -1,0 +1,82 @@
+#include "bench/measure.hpp"
+
+#include <cmath>
+
+#include "timing.hpp"
+
+namespace heddle::bench {
+namespace {
+
+struct Entrant {
+  std::unique_ptr<Trial> trial;
+  std::vector<double> samples;
+  std::optional<std::string> fault;
+
+  /// One contender's failure leaves the others' figures standing.
+  template <class Action>
+  void attempt(Action action) {
+    try {
+      if (!fault) action();
+    } catch (const std::exception& error) {
+      fault = error.what();
+    }
+  }
+
+  void check(const Contender& contender, const Workload& workload) {
+    trial = contender.prepare(workload);
+    if (!trial) return;
+    trial->run();
+    fault = workload.find_fault(trial->output());
+  }
+
+  void take_turn(const Effort& effort) {
+    if (!trial) return;
+    double spent = 0;
+    for (int i = 0; i < effort.launches_per_turn || spent < effort.milliseconds_per_turn; ++i) {
+      samples.push_back(timing::milliseconds([&] { trial->run(); }));
+      spent += samples.back();
+    }
+  }
+
+  [[nodiscard]] Result result() const {
+    if (fault || samples.empty()) return {.fault = fault};
+    return {.median_ms = timing::median(samples), .launches = samples.size()};
+  }
+};
+
+}  // namespace
+
+std::optional<double> Row::ratio(std::size_t contender) const {
+  const auto &theirs = results[contender].median_ms, &first = results.front().median_ms;
+  if (!theirs || !first) return std::nullopt;
+  return *theirs / *first;
+}
+
+Row measure(const Workload& workload, std::span<const Contender> contenders, const Effort& effort) {
+  std::vector<Entrant> entrants;
+  for (const Contender& contender : contenders) {
+    Entrant& entrant = entrants.emplace_back();
+    entrant.attempt([&] { entrant.check(contender, workload); });
+  }
+  for (int turn = 0; turn < effort.turns; ++turn) {
+    for (Entrant& entrant : entrants) entrant.attempt([&] { entrant.take_turn(effort); });
+  }
+  Row row{.kernel = workload.kernel, .size = workload.size};
+  for (const Entrant& entrant : entrants) row.results.push_back(entrant.result());
+  return row;
+}
+
+std::optional<MeanRatio> mean_ratio(std::span<const Row> rows, std::size_t contender) {
+  double logarithms = 0;
+  std::size_t kernels = 0;
+  for (const Row& row : rows) {
+    if (const auto ratio = row.ratio(contender)) {
+      logarithms += std::log(*ratio);
+      ++kernels;
+    }
+  }
+  if (kernels == 0) return std::nullopt;
+  return MeanRatio{std::exp(logarithms / static_cast<double>(kernels)), kernels};
+}
+
+}  // namespace heddle::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "bench/workloads/workload.hpp"
+
+namespace heddle::bench {
+
+/// A kernel, and the sizes to run it at.
+struct CatalogueEntry {
+  std::string_view kernel;
+  Workload (*make)(std::uint32_t n);
+  std::uint32_t benchmark_size;
+  /// Rising. They include sizes that leave the last workgroup part empty, where the kernel allows.
+  std::array<std::uint32_t, 4> test_sizes;
+};
+
+std::span<const CatalogueEntry> catalogue();
+
+// Bound by arithmetic.
+Workload black_scholes(std::uint32_t n);
+Workload mandelbrot(std::uint32_t n);
+Workload monte_carlo(std::uint32_t n);
+
+// Each result is a sum of floats, which a device may add in any order.
+Workload blur(std::uint32_t n);
+Workload matmul(std::uint32_t n);
+Workload nbody(std::uint32_t n);
+Workload reduce(std::uint32_t n);
+Workload saxpy(std::uint32_t n);
+Workload spmv(std::uint32_t n);
+
+// They move or count values, and have exact results.
+Workload histogram(std::uint32_t n);
+Workload scan(std::uint32_t n);
+Workload transpose(std::uint32_t n);
+
+}  // namespace heddle::bench

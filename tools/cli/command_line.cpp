@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/usage_error.hpp"
+
+namespace heddle::cli {
+namespace {
+
+constexpr const char* run_examples = R"(
+NAME is a buffer's block, instance or only member, its binding (2) or its set and binding (1.2);
+or the name of a push constant, a member of a uniform block or a specialisation constant.
+VALUE is a number, a list (1,2,3), zeros:N, iota:N, random:N (N may be a shape, 512x512),
+or a .npy, .png or .bin file.
+
+Examples:
+  heddle run saxpy.comp --threads 4 --arg x=1,2,3,4 --arg y=zeros:4 --arg n=4 --arg a=2 --print y
+  heddle run blur.comp --threads 512,512 --arg n=512 --arg source=grey.png \
+      --arg blurred=zeros:512x512 --save blurred=soft.png --repeat 10
+
+Exit status: 0; 1 if the kernel does not compile, passes a limit, fails or times out;
+2 for a wrong call, data file, setting or argument.)";
+
+void add(CLI::App& command, const char* flag, const char* form, std::optional<std::string>& value,
+         const char* help) {
+  const auto keep = [&value](const std::string& text) { value = text; };
+  command.add_option_function<std::string>(flag, keep, help)->type_name(form);
+}
+
+/// A flag that may be repeated. Each takes one word, so that FILE can follow it.
+CLI::Option* add(CLI::App& command, const char* flag, const char* form, Words& values,
+                 const char* help) {
+  return command.add_option(flag, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_runtime_flags(CLI::App& command, Options& options) {
+  add(command, "--config", "FILE", options.config, "Read the settings from this file");
+  add(command, "--backend-option", "BACKEND.KEY=VALUE", options.backend_options,
+      "Override a backend's setting, such as cpu.isa=avx2");
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.add_flag("-v,--verbose", options.verbose, "Log everything to standard error");
+}
+
+void add_compile_flags(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.file, "GLSL, SPIR-V (.spv) or HLSL (.hlsl)")->required();
+  add(command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan or vulkan:1");
+  add(command, "--block", "X[,Y[,Z]]", options.block, "The workgroup size");
+  add(command, "--entry", "NAME", options.entry, "The function to run, in place of main");
+  add(command, "-D", "NAME[=VALUE]", options.defines, "Define a macro");
+  add(command, "-I", "DIR", options.include_paths, "Look for includes here too");
+  add(command, "-O", "LEVEL", options.optimisation, "none, 1, 2 (the default), 3 or size");
+  add(command, "--subgroup-size", "N", options.subgroup_size, "Require this subgroup size");
+  add(command, "--option", "KEY=VALUE", options.kernel_options, "An option for the compiler");
+  add(command, "--timeout", "SECONDS", options.timeout, "Give up after this long, compiling too");
+}
+
+void add_run_flags(CLI::App& command, Options& options) {
+  add(command, "--groups", "X[,Y[,Z]]", options.groups, "Launch this many workgroups");
+  add(command, "--threads", "X[,Y[,Z]]", options.threads,
+      "Launch this many invocations, rounded up to whole workgroups");
+  add(command, "--arg", "NAME=VALUE", options.arguments, "Give a parameter its value");
+  add(command, "--print", "NAME", options.prints, "Print a buffer after the launch");
+  add(command, "--save", "NAME=FILE", options.saves, "Save a buffer as .npy, .png or .bin");
+  add(command, "--repeat", "N", options.repeat, "Time N more launches");
+  add(command, "--seed", "SEED", options.seed, "Get other numbers from random:N");
+  command.footer(run_examples);
+}
+
+}  // namespace
+
+std::string run_command_line(int argc, const char* const* argv) {
+  CLI::App app("Runs a compute kernel on the CPU, on Vulkan or on any plugin's device.", "heddle");
+  app.set_version_flag("--version", fmt::format("heddle {}", version()));
+  app.require_subcommand(0, 1);
+
+  Options options;
+  Command chosen = nullptr;
+  const auto add_command = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+  };
+  CLI::App& devices = add_command("devices", list_devices, "List the devices, and which is chosen");
+  CLI::App& run = add_command("run", run_kernel, "Compile a kernel and launch it");
+  CLI::App& inspect = add_command("inspect", inspect_kernel,
+                                  "Compile a kernel and show its parameters and how it will run");
+  CLI::App& config = add_command("config", show_config, "Show the settings and their origins");
+  add_run_flags(run, options);
+  add(inspect, "--arg", "NAME=VALUE", options.arguments, "Set a specialisation constant");
+  add(inspect, "--dump", "STAGE[,STAGE]", options.dumps, "Print code; the CPU has ir, llvm and asm")
+      ->delimiter(',');
+  for (CLI::App* command : {&run, &inspect}) add_compile_flags(*command, options);
+  for (CLI::App* command : {&devices, &run, &inspect, &config})
+    add_runtime_flags(*command, options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    return text.str();
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}; see --help", error.what());
+  }
+  if (!chosen) throw UsageError("name a command: devices, run, inspect or config; see --help");
+  return chosen(options);
+}
+
+}  // namespace heddle::cli
