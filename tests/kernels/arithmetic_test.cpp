@@ -1,0 +1,141 @@
+// What numbers mean to a kernel, on every device.
+#include <cfenv>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+
+#include "kernels/on_target.hpp"
+
+namespace heddle::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::IsNan;
+
+using Floats = std::vector<float>;
+
+class Arithmetic : public OnTarget {
+ protected:
+  /// The value of `statements`' `result` for each `x`, which the compiler cannot know.
+  Floats evaluate(const std::string& statements, const Floats& inputs) {
+    const auto values = runtime.buffer(inputs);
+    compile(R"(
+      layout(local_size_x = 16) in;
+      layout(binding = 0) buffer V { float v[]; };
+      void main() {
+        float x = v[gl_GlobalInvocationID.x];)" +
+            statements + "v[gl_GlobalInvocationID.x] = result; }")
+        .launch(threads(inputs.size()), {values})
+        .wait();
+    return values.read();
+  }
+
+  Floats map(const std::string& expression, const Floats& inputs) {
+    return evaluate("float result = " + expression + ";", inputs);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Arithmetic, testing::ValuesIn(targets()),
+                         testing::PrintToStringParamName());
+
+TEST_P(Arithmetic, UndefinedResultsNeverTrapNorSpoilOtherLanes) {
+  constexpr std::size_t each = 9;
+  const auto a = runtime.buffer(std::vector{100, 1, INT_MIN, 5, 5, INT_MAX, 77});
+  const auto b = runtime.buffer(std::vector{7, 0, -1, 32, 4000, INT_MIN, 2});
+  const auto y = runtime.buffer<std::int32_t>(7 * each);
+  compile(R"(
+    layout(local_size_x = 7) in;
+    layout(binding = 0) readonly buffer A { int a[]; };
+    layout(binding = 1) readonly buffer B { int b[]; };
+    layout(binding = 2) buffer Y { int y[][9]; };
+    void main() {
+      uint i = gl_LocalInvocationIndex;
+      int p = a[i], q = b[i];
+      float big = float(p) * 1e7 / float(q * q);
+      y[i] = int[](p / q, p % q, int(uint(p) / uint(q)), int(uint(p) % uint(q)), p << q, p >> q,
+                   int(big * 1e-7), int(uint(big * big * big) & 0u), (a[1] / b[1]) & 0);
+    })")
+      .launch(groups(1), {a, b, y});
+  EXPECT_THAT(y.slice(0, each).read(), ElementsAre(14, 2, 14, 2, 12800, 0, 2, 0, 0));
+  EXPECT_THAT(y.slice(6 * each).read(), ElementsAre(38, 1, 38, 1, 308, 19, 19, 0, 0));
+}
+
+TEST_P(Arithmetic, FunctionsHaveVulkansPrecision) {
+  struct Rule {
+    const char* expression;
+    double (*exact)(double);
+    /// The error that Vulkan allows: so many last places, plus an absolute part.
+    double places, absolute;
+  };
+  const Rule rules[] = {
+      {"1.0 / x", [](double x) { return 1 / x; }, 2.5, 0},
+      {"inversesqrt(x)", [](double x) { return 1 / std::sqrt(x); }, 2, 0},
+      {"sqrt(x)", [](double x) { return std::sqrt(x); }, 4.5, 0},
+      {"exp(x)", [](double x) { return std::exp(x); }, 3 + 2 * 3, 0},
+      {"log(x)", [](double x) { return std::log(x); }, 3, 0x1p-21},
+      {"sin(x)", [](double x) { return std::sin(x); }, 0, 0x1p-11},
+  };
+  Floats inputs;
+  for (int i = 1; i <= 300; ++i) inputs.push_back(static_cast<float>(i) / 100);
+  for (const Rule& rule : rules) {
+    const Floats results = map(rule.expression, inputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const double exact = rule.exact(inputs[i]);
+      const double place = exact == 0 ? 0 : std::ldexp(FLT_EPSILON, std::ilogb(exact));
+      ASSERT_NEAR(results[i], exact, std::max(rule.places * place, rule.absolute))
+          << rule.expression << " at " << inputs[i];
+    }
+  }
+}
+
+TEST_P(Arithmetic, PreciseForbidsFusingAndRegrouping) {
+  // Fused, x * x - 1 would keep the 2^-26 that rounding the product drops.
+  EXPECT_THAT(evaluate("precise float result = x * x - 1.0;", {1 + 0x1p-13F}),
+              ElementsAre(0x1p-12F));
+  EXPECT_THAT(evaluate("precise float result = (x + 16777216.0) - 16777216.0;", {0.25F}),
+              ElementsAre(0));
+}
+
+TEST_P(Arithmetic, NanAndInfinitySurvive) {
+  const Floats inputs = {NAN, INFINITY, -INFINITY, 2};
+  EXPECT_THAT(map("2.0 * x + 1.0", inputs), ElementsAre(IsNan(), INFINITY, -INFINITY, 5));
+  EXPECT_THAT(map("isnan(x) ? 1.0 : isinf(x) ? 2.0 : 3.0", inputs), ElementsAre(1, 2, 2, 3));
+  if (!GetParam().is_cpu()) return;  // The rest is for a Vulkan driver to offer or not.
+  EXPECT_THAT(map("x * 0.0", inputs), ElementsAre(IsNan(), IsNan(), IsNan(), 0));
+  EXPECT_THAT(map("x - x", inputs), ElementsAre(IsNan(), IsNan(), IsNan(), 0));
+  EXPECT_THAT(map("x != x ? 1.0 : 0.0", inputs), ElementsAre(1, 0, 0, 0));
+}
+
+TEST_P(Arithmetic, TanhSaturates) {
+  const auto near = [](float value) { return FloatNear(value, 4 * FLT_EPSILON); };
+  EXPECT_THAT(map("tanh(x)", {-FLT_MAX, -200, -45, 0, 45, 89, 1e30F}),
+              ElementsAre(near(-1), near(-1), near(-1), near(0), near(1), near(1), near(1)));
+}
+
+TEST_P(Arithmetic, TheCallersFloatingPointStateIsLeftAsItWas) {
+  const auto values = runtime.buffer(Floats(64, 1e-20F));
+  const Kernel kernel = compile(R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer V { float v[]; };
+    void main() { uint i = gl_LocalInvocationIndex; v[i] = 1.0 / (v[i] * v[i] * v[i]); })");
+  // A driver may compile at the first launch, and no C function promises to leave "inexact" alone.
+  kernel.launch(groups(1), {values}).wait();
+  values.fill(1e-20F).wait();
+
+  std::fenv_t original;
+  std::feholdexcept(&original);
+  std::fesetround(FE_UPWARD);
+  kernel.launch(groups(1), {values}).wait();
+  const int raised = std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+  const volatile float smallest = FLT_TRUE_MIN, one = 1;
+  const volatile float doubled = smallest * 2, nudged = one + FLT_MIN;
+  std::fesetenv(&original);
+
+  EXPECT_EQ(raised, 0);
+  EXPECT_GT(nudged, 1) << "the rounding mode changed";
+  EXPECT_EQ(std::bit_cast<std::uint32_t>(+doubled), 2U) << "denormals are now flushed";
+}
+
+}  // namespace
+}  // namespace heddle::test
