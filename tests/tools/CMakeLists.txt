@@ -22,9 +22,11 @@ add_dependencies(heddle_test_targets heddle_plugins)
 
 heddle_add_test(command_test
   SOURCES cases_test.cpp command.cpp messages_test.cpp reports_test.cpp run_test.cpp
+          setup_test.cpp
   LIBRARIES heddle_data heddle_test_targets nlohmann_json::nlohmann_json
   DEPENDS heddle_cli heddle_bench)
 target_compile_definitions(command_test PRIVATE
   COMMAND="$<TARGET_FILE:heddle_cli>"
   BENCHMARK="$<TARGET_FILE:heddle_bench>"
+  SETUP="${PROJECT_SOURCE_DIR}/tools/setup"
   INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")

@@ -28,7 +28,8 @@ TEST_F(Messages, AWrongCallNamesTheFlag) {
   expect_failure(run("--arg y=1"), 2, {"--groups or --threads"});
   expect_failure(run("--groups 1,2,3,4"), 2, {"--groups", "three"});
   expect_failure(run("--threads=-1"), 2, {"--threads", "-1"});
-  for (const char* wrong : {"--threads 4", "--groups 2", "--colour", "--repeat 0", "--timeout 0",
+  expect_failure(run_with("--groups 2"), 2, {"--groups is given twice"});
+  for (const char* wrong : {"--threads 4", "--colour", "--repeat 0", "--timeout 0",
                             "--timeout soon", "--block 0", "-O 9", "--subgroup-size x", "--arg y",
                             "--option =1", "--save y", "--backend-option isa=avx2"}) {
     expect_failure(run_with(wrong), 2, {words(wrong).front()});

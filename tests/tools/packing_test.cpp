@@ -88,7 +88,7 @@ TEST(Packing, AListFillsTheMembersBeforeTheArrayFirst) {
 }
 
 TEST(Packing, NumbersThatDoNotMakeWholeElementsAreRefused) {
-  expect_refused(parse_value("1,2,3,4"), vec3s(), {"3 for each vec3", "4 numbers"});
+  expect_refused(parse_value("1,2,3,4"), vec3s(), {"3 numbers for each vec3", "and 4 do not"});
   expect_refused(parse_value("zeros:3x4"), vec3s(), {"3x4", "vec3"});
   expect_refused(parse_value("zeros:4x3"), {array_of(number(float32, 4), 16)}, {"4x3", "vec4"});
   expect_refused(parse_value("zeros:0"), counted(), {"1 and then 2"});

@@ -139,6 +139,13 @@ TEST_F(Run, TakesHlslByItsExtension) {
       "values = 2 6\n");
 }
 
+TEST_F(Run, SpirvWithoutNamesTakesItsArgumentsByNumber) {
+  const Arguments line = Arguments{"run", input("nameless.spv")} +
+                         words("--groups 1 --arg 0=iota:4 --arg constant:0=5 --print 0");
+  expect_failure(line, 2, {"'push constants'"});
+  EXPECT_EQ(succeed(line + Arguments{"--arg", "push constants=10"}), "0 = 5 15 25 35\n");
+}
+
 TEST_F(Run, TheTimeoutEndsAKernelThatWouldRunForYears) {
   // Many groups as well as a long loop, since lavapipe cuts loops short.
   expect_failure(Arguments{"run", input("long_loop.comp")} +

@@ -22,8 +22,11 @@ Exit status: 0; 1 if the kernel does not compile, passes a limit, fails or times
 
 void add(CLI::App& command, const char* flag, const char* form, std::optional<std::string>& value,
          const char* help) {
-  const auto keep = [&value](const std::string& text) { value = text; };
-  command.add_option_function<std::string>(flag, keep, help)->type_name(form);
+  const auto keep = [&value, flag](const std::string& text) {
+    if (value) throw UsageError("{} is given twice", flag);
+    value = text;
+  };
+  command.add_option(flag)->description(help)->type_name(form)->take_all()->each(keep);
 }
 
 /// A flag that may be repeated. Each takes one word, so that FILE can follow it.

@@ -24,6 +24,14 @@ Bytes packed(const GivenArgument& argument, const Layout& layout, const Options&
   return bytes;
 }
 
+/// Null for any other parameter. "constant:ID" is for SPIR-V whose names have been stripped.
+const Constant* find_constant(const Parameters& parameters, const std::string& name) {
+  for (const Constant& constant : parameters.constants) {
+    if (name == fmt::format("constant:{}", constant.id)) return &constant;
+  }
+  return parameters.at(name).constant;
+}
+
 Scalar constant_value(const GivenArgument& argument, const Constant& constant,
                       const Options& options) {
   const Field field{.scalar = constant.default_value.type()};
@@ -81,7 +89,7 @@ Kernel compile_with_constants(const Device& device, const KernelDefinition& defi
   if (!arguments.empty()) {
     const Parameters parameters = device.reflect(definition, configuration);
     std::erase_if(arguments, [&](const GivenArgument& argument) {
-      const Constant* constant = parameters.at(argument.name).constant;
+      const Constant* constant = find_constant(parameters, argument.name);
       if (!constant) return false;
       configuration.set_constant(constant->id, concerning(subject(argument.name), [&] {
                                    return constant_value(argument, *constant, options);

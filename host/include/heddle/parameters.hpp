@@ -110,8 +110,8 @@ struct HEDDLE_API Parameters {
 
   /// Finds a binding by its block, its instance, its only member, its number ("2") or its set and
   /// number ("1.2"), followed by "[i]" in an array of blocks; a member by its own name, or as
-  /// "instance.member" or "Block.member"; and a constant by its name. Throws `invalid_argument` if
-  /// the name fits several equally well.
+  /// "instance.member" or "Block.member"; and a constant by its name. The push-constant block is
+  /// also "push constants". Throws `invalid_argument` if the name fits several equally well.
   [[nodiscard]] std::optional<Parameter> find(std::string_view name) const;
 
   /// As `find`, but an unknown name throws `invalid_argument` with the nearest one.

@@ -88,9 +88,11 @@ void search(const Parameters& parameters, std::string_view name, const Offer& of
         offer(fit, {storage ? whole : Kind::member, &binding, &view, storage ? nullptr : &member});
       }
     }
-    if (!numeric || binding.kind == Binding::Kind::push_constants) continue;
     const Parameter numbered{whole, &binding,
                              binding.views.empty() ? nullptr : binding.views.data()};
+    const bool pushed = binding.kind == Binding::Kind::push_constants;
+    if (pushed && name == "push constants") offer(Fit::by_number, numbered);
+    if (pushed || !numeric) continue;
     if (Reader(name).number(binding.set).text(".").number(binding.number).index(binding).ended()) {
       offer(Fit::in_source, numbered);
     } else if (Reader(name).number(binding.number).index(binding).ended()) {

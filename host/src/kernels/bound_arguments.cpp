@@ -274,6 +274,10 @@ void BoundArguments::refuse_missing() const {
     const View& view = binding.views.front();
     for (std::size_t i = 0; i < view.members.size(); ++i) {
       if (calls_of(binding, view)[i] != 0) continue;
+      if (view.members[i].name.empty()) {
+        missing.push_back(fmt::format("the block '{}'", binding.name()));
+        break;
+      }
       missing.push_back(fmt::format(
           "the {} '{}'", binding.kind == Binding::Kind::uniform ? "uniform" : "push constant",
           view.members[i].name));

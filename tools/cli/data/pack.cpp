@@ -49,7 +49,7 @@ std::uint64_t element_count(const Shape& shape, const Layout& layout) {
     throw UsageError("it takes {} number{}, not {}", needed, needed == 1 ? "" : "s", count);
   }
   if (each == 0 || count < head || (count - head) % each != 0) {
-    throw UsageError("it takes {}{} for each {}, and {} numbers do not come out even",
+    throw UsageError("it takes {}{} numbers for each {}, and {} do not come out even",
                      head ? fmt::format("{} and then ", head) : "", each,
                      layout.element->type_name(), count);
   }
