@@ -1,0 +1,69 @@
+// Instructions of the extended sets.
+#include <fmt/core.h>
+
+#include "compiler/read/glsl.hpp"
+#include "compiler/read/instructions.hpp"
+
+namespace heddle::cpu::reader {
+namespace {
+
+constexpr std::size_t first_argument = 4;
+
+/// `modf` and `frexp`, whose second result goes through a pointer or into a struct.
+Numbers split(Context& c, Instruction in, GLSLstd450 function) {
+  const bool is_modf = function == GLSLstd450Modf || function == GLSLstd450ModfStruct;
+  const bool has_pointer = function == GLSLstd450Modf || function == GLSLstd450Frexp;
+  const Type& rest_type =
+      has_pointer ? *c.pointer(in[first_argument + 1]).type : *c.result_type(in).members[1].type;
+  Numbers results;
+  Value rest{&rest_type};
+  for (const Number x : c.numbers(in[first_argument])) {
+    const Split parts = is_modf ? split_whole(x) : split_exponent(x);
+    results.push_back(parts.fraction);
+    rest.scalars.push_back(is_modf ? parts.rest
+                                   : parts.rest.resize(rest_type.scalar, ir::Op::sext));
+  }
+  if (has_pointer) {
+    c.memory.store(c.pointer(in[first_argument + 1]), rest);
+  } else {
+    for (ir::Node* scalar : rest.scalars) results.emplace_back(c.b, scalar);
+  }
+  return results;
+}
+
+/// Empty if the function is unknown.
+Numbers glsl(Context& c, Instruction in) {
+  const auto function = static_cast<GLSLstd450>(in[3]);
+  if (function == GLSLstd450Modf || function == GLSLstd450ModfStruct ||
+      function == GLSLstd450Frexp || function == GLSLstd450FrexpStruct) {
+    return split(c, in, function);
+  }
+  std::vector<Numbers> arguments;
+  for (const Id id : in.operands(first_argument)) arguments.push_back(c.numbers(id));
+  if (arguments.empty() || arguments[0].empty()) return {};
+
+  Numbers results = glsl_packing(function, arguments[0]);
+  if (!results.empty()) return results;
+  for (std::size_t i = 0; i < arguments[0].size(); ++i) {
+    const auto component = glsl_component(function, tabulate(arguments.size(), [&](std::size_t k) {
+                                            return arguments[k][i % arguments[k].size()];
+                                          }));
+    if (!component) return glsl_geometry(function, arguments);
+    results.push_back(*component);
+  }
+  return results;
+}
+
+}  // namespace
+
+bool read_extended(Context& c, Instruction in) {
+  if (in.opcode() != spv::OpExtInst) return false;
+  const std::string_view set = c.module.name(in[2]);
+  if (set.starts_with("NonSemantic.")) return true;
+  const Numbers results = set == "GLSL.std.450" ? glsl(c, in) : Numbers{};
+  if (results.empty()) c.refuse(fmt::format("instruction {} of {}", in[3], set));
+  c.define(in, results);
+  return true;
+}
+
+}  // namespace heddle::cpu::reader
