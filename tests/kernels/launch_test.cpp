@@ -88,7 +88,9 @@ TEST_P(Launch, TooMuchSharedMemoryIsRefusedWithTheLimitAndTheDevice) {
 
 TEST_P(Launch, TooLargeABindingIsRefusedBeforeAnythingRuns) {
   const DeviceInfo& info = device.info();
-  if (info.max_storage_binding_size >= info.memory_size) return;  // No buffer can pass the limit.
+  if (info.max_storage_binding_size >= info.memory_size) {
+    GTEST_SKIP() << "the limit is above this machine's memory";
+  }
   const auto y = runtime.buffer<std::uint32_t>(info.max_storage_binding_size / 4 + 1);
   const Kernel kernel = compile(count_invocations);
   expect_error(ErrorCode::limit_exceeded, {"y", to_string(info.max_storage_binding_size), info.id},
