@@ -85,7 +85,7 @@ heddle_plugin read_table(const std::string& path) {
 
 template <class... Call>
 void require_calls(std::string_view group, Call... calls) {
-  if (((calls == nullptr) || ...)) refuse(fmt::format("its table lacks {} call", group));
+  if ((!calls || ...)) refuse(fmt::format("its table lacks {} call", group));
 }
 
 }  // namespace
