@@ -28,9 +28,10 @@ void Accesses::visit(const Module& module, Id function, const Node& node) {
     for (const Id id : ids) access_[id] |= access;
   };
   switch (node.opcode()) {
+    // A length says nothing of the contents, so an output that is asked for it stays write-only.
+    case spv::OpArrayLength: break;
     case spv::OpLoad:
     case spv::OpAtomicLoad:
-    case spv::OpArrayLength:
     case spv::OpPtrEqual:
     case spv::OpPtrNotEqual:
     case spv::OpPtrDiff: mark(node.ids, read); break;

@@ -20,6 +20,10 @@ TEST(Description, AccessIsWhatTheCodeDoesWhateverTheQualifiersSay) {
                                             "0.5 E -", "0.6 F w"));
 }
 
+TEST(Description, AskingAnOutputForItsLengthDoesNotReadIt) {
+  EXPECT_THAT(bindings(glsl("y[0] = y.length();")), ElementsAre("0.0 Y w"));
+}
+
 TEST(Description, BlocksOnOneBindingAreItsViews) {
   EXPECT_THAT(bindings(glsl("y[0] = v[0].x;", "layout(binding = 0) buffer V { uvec4 v[]; };")),
               ElementsAre("0.0 Y,V rw"));
