@@ -44,7 +44,8 @@ void finish(const Event& event) {
   try {
     event.wait();
   } catch (...) {
-    event.cancel();
+    Operation& operation = *Internals::operation(event);
+    operation.scheduler.abandon(operation);
     throw;
   }
 }
@@ -128,18 +129,24 @@ Event AnyBuffer::copy_from(const AnyBuffer& source) const {
 
 AnyMapping AnyBuffer::map(Access access) const {
   if (access == Access::none) refuse("a mapping needs read or write access");
-  if (access != Access::read) require_writable(*this);
+  const bool writes = access != Access::read;
+  if (writes) require_writable(*this);
   if (size_bytes() == 0) return {};
   const Region region = region_of(*this);
   const std::span<std::byte> bytes = region.storage->host(region.range);
+  const Need need = access == Access::write ? Need::order : Need::data;
+  // A writer that fails poisons its whole range, so a mapping that would fail does so before it
+  // counts as one.
+  if (writes) plan_sync(state_->core, region, need).wait();
   // Made before the wait, so that it is closed if that throws.
-  AnyMapping mapping = Internals::make_mapping(plan_mapping(state_->core, region, access), bytes);
+  AnyMapping mapping =
+      Internals::make_mapping(plan_mapping(state_->core, region, writes, need), bytes);
   Internals::event(mapping).wait();
   return mapping;
 }
 
 void AnyBuffer::sync() const {
-  if (size_bytes() != 0) plan_sync(state_->core, region_of(*this)).wait();
+  if (size_bytes() != 0) plan_sync(state_->core, region_of(*this), Need::data).wait();
 }
 
 }  // namespace heddle

@@ -183,26 +183,25 @@ Event plan_copy(const CorePointer& core, Region source, Region target) {
   return plan.finish(core);
 }
 
-Event plan_mapping(const CorePointer& core, Region region, Access access) {
-  const bool writes = access != Access::read;
+Event plan_mapping(const CorePointer& core, Region region, bool writes, Need need) {
   Plan plan(core->scheduler(), nullptr);
   Plan::refuse_if_mapped(region, writes);
   plan.make_current_on_host(region);
   Operation& mapping = plan.add(Kind::mapping, "mapping a buffer");
   mapping.mapping_thread = std::this_thread::get_id();
   region.storage->ledger.add_mapping(mapping, region.range, writes);
-  Plan::reads(mapping, region, host_location, access == Access::write ? Need::order : Need::data);
+  Plan::reads(mapping, region, host_location, need);
   if (writes) Plan::writes(mapping, region, host_location);
   plan.include(mapping);
   return plan.finish(core);
 }
 
-Event plan_sync(const CorePointer& core, Region region) {
+Event plan_sync(const CorePointer& core, Region region, Need need) {
   Plan plan(core->scheduler(), nullptr);
   Plan::refuse_if_mapped(region, true);
   plan.make_current_on_host(region);
   Operation& sync = plan.add(Kind::host, "synchronising a buffer");
-  Plan::reads(sync, region, host_location);
+  Plan::reads(sync, region, host_location, need);
   region.storage->ledger.follow_all(sync, region.range);
   plan.include(sync);
   return plan.finish(core);

@@ -19,8 +19,9 @@ using CorePointer = std::shared_ptr<Core>;
 [[nodiscard]] Event plan_copy(const CorePointer& core, Region source, Region target);
 
 /// The operation opens once the host may use the region, and lasts until it is closed.
-[[nodiscard]] Event plan_mapping(const CorePointer& core, Region region, Access access);
+[[nodiscard]] Event plan_mapping(const CorePointer& core, Region region, bool writes, Need need);
 
-[[nodiscard]] Event plan_sync(const CorePointer& core, Region region);
+/// With `Need::order` it succeeds even if a writer of the region failed.
+[[nodiscard]] Event plan_sync(const CorePointer& core, Region region, Need need);
 
 }  // namespace heddle::detail

@@ -272,6 +272,8 @@ void Scheduler::run_host_step(Lock& held) {
     allocating ? operation.staging_pool->allocate(*operation.staging) : operation.host_copy.run();
   } catch (const Error& error) {
     failure = operation.make_failure(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    failure = operation.make_failure(ErrorCode::out_of_memory, "out of memory");
   }
   held.lock();
   if (failure) fail(operation, std::move(failure));

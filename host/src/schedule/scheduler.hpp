@@ -41,6 +41,10 @@ class Scheduler {
 
   void cancel(Operation& operation);
   void cancel_all();
+
+  /// Cancels an operation, and waits until no part of it is copying the application's memory.
+  void abandon(Operation& operation);
+
   void close_mapping(Operation& mapping);
 
   /// The operation's last event has gone. Gives the runtime that it kept alive.

@@ -76,6 +76,16 @@ std::optional<Error> Scheduler::report(Operation& operation) {
   return Error(operation.failure->code, operation.failure->message);
 }
 
+void Scheduler::abandon(Operation& operation) {
+  cancel(operation);
+  const auto copying = [](const Operation::Predecessor& predecessor) {
+    const Operation* part = predecessor.need == Need::part ? predecessor.operation.live() : nullptr;
+    return part != nullptr && part->step == Step::host;
+  };
+  Lock held = lock();
+  changed_.wait(held, [&] { return std::ranges::none_of(operation.predecessors, copying); });
+}
+
 void Scheduler::wait_for_earlier_work() {
   Lock held = lock();
   const std::uint64_t last = last_serial_;
