@@ -1,2 +1,53 @@
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+
+add_library(mock_queue STATIC mock/queue.cpp)
+target_link_libraries(mock_queue PUBLIC Heddle::sdk Threads::Threads)
+foreach(name mock other)
+  heddle_add_plugin(host_${name} SOURCES mock/plugin.cpp LIBRARIES mock_queue Heddle::shader
+                    OUTPUT_DIRECTORY ${folder}/${name})
+  target_compile_definitions(host_${name} PRIVATE MOCK_NAME="${name}")
+  set_target_properties(host_${name} PROPERTIES OUTPUT_NAME ${name})
+  list(APPEND mock_plugins host_${name})
+endforeach()
+
+foreach(fault missing_symbol newer_level no_calls no_entry no_level)
+  string(TOUPPER ${fault} macro)
+  add_library(host_${fault} MODULE mock/broken_plugin.c)
+  target_link_libraries(host_${fault} PRIVATE Heddle::abi)
+  target_compile_definitions(host_${fault} PRIVATE ${macro})
+  set_target_properties(host_${fault} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${fault} LIBRARY_OUTPUT_DIRECTORY ${folder}/broken)
+  list(APPEND mock_plugins host_${fault})
+endforeach()
+
+add_library(host_fixture STATIC fixture.cpp random_program.cpp)
+target_include_directories(host_fixture PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(host_fixture PUBLIC Heddle::heddle Heddle::sdk GTest::gmock)
+target_compile_definitions(host_fixture PUBLIC PLUGIN_FOLDER="${folder}")
+add_dependencies(host_fixture ${mock_plugins})
+
+heddle_add_test(host_schedule_test LIBRARIES host_fixture
+  SOURCES buffer_test.cpp failure_test.cpp launch_test.cpp order_test.cpp)
+heddle_add_test(host_api_test LIBRARIES host_fixture
+  SOURCES arguments_test.cpp kernel_test.cpp lifetime_test.cpp parameters_test.cpp plugins_test.cpp
+          scalar_test.cpp settings_test.cpp)
+heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
+  LIBRARIES host_fixture ${CMAKE_DL_LIBS})
+
 add_executable(saxpy_example ${PROJECT_SOURCE_DIR}/host/examples/saxpy.cpp)
 target_link_libraries(saxpy_example PRIVATE Heddle::heddle)
+
+# The plugins' folders are added before this one.
+foreach(backend cpu vulkan)
+  if(TARGET heddle-${backend})
+    list(APPEND real_plugins heddle-${backend})
+    add_test(NAME saxpy_example_${backend} COMMAND saxpy_example ${backend})
+    set_tests_properties(saxpy_example_${backend} PROPERTIES
+      PASS_REGULAR_EXPRESSION "= 1999 and the sum is 1000000\n")
+  endif()
+endforeach()
+if(real_plugins)
+  add_dependencies(saxpy_example ${real_plugins})
+  heddle_add_test(host_real_device_test SOURCES real_device_test.cpp LIBRARIES host_fixture
+                  DEPENDS ${real_plugins})
+endif()
