@@ -94,6 +94,17 @@ TEST_F(Exits, WorkThatNobodyCanSeeIsStoppedBeforeStaticDestructorsRun) {
   EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
 }
 
+TEST_F(Exits, AStaticRuntimeLeavesAloneADriverWhoseDestructorsHaveRun) {
+  static const mock::Probe* watched = &probe;
+  const auto leave = [&] {
+    std::atexit([] { _exit(watched->objects == 1 ? 7 : 1); });
+    static const Runtime lasting(options);
+    static_cast<void>(lasting.devices());
+    std::exit(0);
+  };
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
+}
+
 TEST_F(Exits, AKernelThatNeverEndsDoesNotKeepTheProcessAlive) {
   const auto leave = [&] {
     setter(gpu, [](const mock::Run&) {

@@ -16,7 +16,7 @@ Engine::Engine(const Options& options)
     : log(options.log_sink),
       configuration(load_configuration(options)),
       backends(load_backends(find_plugins(configuration.plugin_paths, !options.isolated),
-                             configuration.backend_options, log)) {}
+                             configuration.backend_options, log, *this)) {}
 
 void Engine::prepare_for_exit() noexcept {
   // While there are handles, a static destructor may still want the results.

@@ -26,9 +26,10 @@ void log_for_plugin(void* log, heddle_log_level level, heddle_string message) no
 }  // namespace
 
 Backend::Backend(std::string path, std::span<const BackendOption> options,
-                 const std::list<Backend>& taken, Log& log)
+                 const std::list<Backend>& taken, Log& log, ExitListener& owner)
     : path_(std::move(path)),
       log_(log),
+      owner_(owner),
       host_{.struct_size = sizeof host_, .context = &log, .log = log_for_plugin} {
   try {
     plugin_ = load_plugin(path_);
@@ -95,6 +96,8 @@ void Backend::start() {
   heddle_instance* instance = nullptr;
   call_plugin([&](auto* error) { return plugin_.instance.create(&request, &instance, error); });
   instance_ = own(instance, plugin_.instance.destroy);
+  // It may have loaded a driver, with static destructors of its own.
+  listen_for_exit(owner_);
   const std::uint32_t count = plugin_.device.count(instance);
   for (std::uint32_t index = 0; index < count; ++index) {
     devices_.emplace_back(plugin_, instance, index);
@@ -120,9 +123,12 @@ void Backend::refuse_option_value(std::string_view reason) const {
 }
 
 std::list<Backend> load_backends(const std::vector<std::string>& files,
-                                 std::span<const BackendOption> options, Log& log) {
+                                 std::span<const BackendOption> options, Log& log,
+                                 ExitListener& owner) {
   std::list<Backend> backends;
-  for (const std::string& file : files) backends.emplace_back(file, options, backends, log);
+  for (const std::string& file : files) {
+    backends.emplace_back(file, options, backends, log, owner);
+  }
   const std::vector<std::string> names = names_of(backends);
   for (const BackendOption& option : options) {
     if (std::ranges::count(names, option.backend) != 0) continue;

@@ -17,7 +17,7 @@ class Backend {
   /// Loads the file. One that is broken, disabled or named as one of `taken` is skipped, which is
   /// no error. An option that it does not know throws `invalid_setting`.
   Backend(std::string path, std::span<const BackendOption> options, const std::list<Backend>& taken,
-          Log& log);
+          Log& log, ExitListener& owner);
 
   /// Empty if the file did not load.
   [[nodiscard]] const std::string& name() const noexcept { return plugin_.name; }
@@ -35,6 +35,7 @@ class Backend {
 
   std::string path_;
   Log& log_;
+  ExitListener& owner_;
   Plugin plugin_{};
   std::vector<BackendOption> options_;
   heddle_host host_{};
@@ -45,7 +46,8 @@ class Backend {
 };
 
 [[nodiscard]] std::list<Backend> load_backends(const std::vector<std::string>& files,
-                                               std::span<const BackendOption> options, Log& log);
+                                               std::span<const BackendOption> options, Log& log,
+                                               ExitListener& owner);
 
 /// The names of those that loaded.
 [[nodiscard]] std::vector<std::string> names_of(const std::list<Backend>& backends);
