@@ -31,7 +31,7 @@ int main(int argc, char** argv) try {
 
   const std::vector<float> ys = y.read();  // Waits for the launch.
   std::cout << "On " << device.name() << ", y[999] = " << ys[999] << " and the sum is "
-            << std::accumulate(ys.begin(), ys.end(), 0L) << '\n';
+            << static_cast<long>(std::accumulate(ys.begin(), ys.end(), 0.0)) << '\n';
 } catch (const heddle::Error& error) {
   std::cerr << error.what() << '\n';
   return 1;

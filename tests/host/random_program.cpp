@@ -16,7 +16,7 @@ class Program {
  public:
   Program(const Runtime& runtime, const std::vector<KernelPair>& devices, std::uint32_t seed,
           std::size_t longest, bool faults)
-      : runtime_(runtime), devices_(devices), random_(seed), faults_(faults) {
+      : devices_(devices), random_(seed), faults_(faults) {
     for (int i = 0; i < 4; ++i) {
       Words& model = memory_.emplace_back(1 + below(longest));
       if (i != 0) model = words(model.size());
@@ -172,7 +172,6 @@ class Program {
     ++checked_;
   }
 
-  const Runtime& runtime_;
   const std::vector<KernelPair>& devices_;
   std::mt19937 random_;
   bool faults_;

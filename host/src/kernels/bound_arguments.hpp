@@ -40,7 +40,7 @@ class BoundArguments {
   [[nodiscard]] std::size_t index_of(const Binding& binding) const;
   [[nodiscard]] std::span<const Call> calls_of(const Binding& binding, const View& view) const;
   [[nodiscard]] bool has_value(const Binding& binding) const;
-  [[nodiscard]] Parameter next_by_position(const ValueContent& value, std::size_t& binding) const;
+  [[nodiscard]] Parameter next_by_position(const ValueContent& value, std::size_t& index) const;
   [[noreturn]] void refuse_missing() const;
 
   void give(const Parameter& parameter, const ValueContent& value);
