@@ -18,5 +18,6 @@ add_library(heddle_cpu_reader STATIC
   subgroups.cpp
   types.cpp
   usage.cpp
-  variables.cpp)
+  variables.cpp
+  vendors.cpp)
 target_link_libraries(heddle_cpu_reader PUBLIC heddle_cpu_ir PRIVATE ShaderLibraries::ShaderLibraries)

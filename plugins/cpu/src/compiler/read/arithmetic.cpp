@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/read/instructions.hpp"
+#include "compiler/read/vendors.hpp"
 
 namespace heddle::cpu::reader {
 namespace {
@@ -119,7 +120,10 @@ class Component {
   /// Nothing if the instruction is not of this kind.
   std::optional<Number> compute() const {
     if (const auto op = direct_operation(instruction_.opcode())) return x().apply(*op, like_x(1));
-    switch (instruction_.opcode()) {
+    const spv::Op opcode = instruction_.opcode();
+    if (opcode >= spv::OpAbsISubINTEL && opcode <= spv::OpUMul32x16INTEL)
+      return intel_integer(opcode, x(), y());
+    switch (opcode) {
       case spv::OpSNegate:
       case spv::OpFNegate: return -x();
       case spv::OpNot:
@@ -153,6 +157,8 @@ class Component {
       case spv::OpQuantizeToF16: return quantise_to_half(x());
 
       case spv::OpBitCount: return x().apply(Op::popcount).resize(type());
+      case spv::OpUCountLeadingZerosINTEL: return x().apply(Op::leading_zeros);
+      case spv::OpUCountTrailingZerosINTEL: return x().apply(Op::trailing_zeros);
       case spv::OpBitReverse: return x().apply(Op::bit_reverse);
       case spv::OpBitFieldUExtract: return x() >> y() & low_bits(like_x(2));
       case spv::OpBitFieldSExtract: return signed_field(x(), like_x(1), like_x(2));

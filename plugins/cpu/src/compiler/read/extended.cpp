@@ -1,8 +1,11 @@
 // Instructions of the extended sets.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "compiler/read/glsl.hpp"
 #include "compiler/read/instructions.hpp"
+#include "compiler/read/vendors.hpp"
 
 namespace heddle::cpu::reader {
 namespace {
@@ -31,27 +34,56 @@ Numbers split(Context& c, Instruction in, GLSLstd450 function) {
   return results;
 }
 
-/// Empty if the function is unknown.
+std::vector<Numbers> arguments_of(Context& c, Instruction in) {
+  std::vector<Numbers> arguments;
+  for (const Id id : in.operands(first_argument)) arguments.push_back(c.numbers(id));
+  return arguments;
+}
+
+/// One component of each argument.
+Numbers slice(const std::vector<Numbers>& arguments, std::size_t component) {
+  return tabulate(arguments.size(),
+                  [&](std::size_t i) { return arguments[i][component % arguments[i].size()]; });
+}
+
 Numbers glsl(Context& c, Instruction in) {
   const auto function = static_cast<GLSLstd450>(in[3]);
   if (function == GLSLstd450Modf || function == GLSLstd450ModfStruct ||
       function == GLSLstd450Frexp || function == GLSLstd450FrexpStruct) {
     return split(c, in, function);
   }
-  std::vector<Numbers> arguments;
-  for (const Id id : in.operands(first_argument)) arguments.push_back(c.numbers(id));
+  const std::vector<Numbers> arguments = arguments_of(c, in);
   if (arguments.empty() || arguments[0].empty()) return {};
 
   Numbers results = glsl_packing(function, arguments[0]);
   if (!results.empty()) return results;
   for (std::size_t i = 0; i < arguments[0].size(); ++i) {
-    const auto component = glsl_component(function, tabulate(arguments.size(), [&](std::size_t k) {
-                                            return arguments[k][i % arguments[k].size()];
-                                          }));
+    const auto component = glsl_component(function, slice(arguments, i));
     if (!component) return glsl_geometry(function, arguments);
     results.push_back(*component);
   }
   return results;
+}
+
+/// The validator does not check the operands of vendors' sets.
+Numbers trinary(Context& c, Instruction in) {
+  const Type& type = c.result_type(in);
+  const bool takes_floats = in[3] % 3 == 1;
+  const auto matches = [&](Id id) {
+    return c.value(id).type->scalar == type.scalar && c.value(id).scalars.size() == type.scalars;
+  };
+  if (type.shape > Shape::vector || is_float(type.scalar) != takes_floats ||
+      !std::ranges::all_of(in.operands(first_argument), matches))
+    return {};
+  const std::vector<Numbers> arguments = arguments_of(c, in);
+  return tabulate(type.scalars,
+                  [&](std::size_t i) { return amd_trinary(in[3], slice(arguments, i)); });
+}
+
+/// Empty if the instruction is unknown.
+Numbers compute(Context& c, Instruction in, std::string_view set) {
+  if (set == "GLSL.std.450") return glsl(c, in);
+  return set == "SPV_AMD_shader_trinary_minmax" ? trinary(c, in) : Numbers{};
 }
 
 }  // namespace
@@ -60,7 +92,7 @@ bool read_extended(Context& c, Instruction in) {
   if (in.opcode() != spv::OpExtInst) return false;
   const std::string_view set = c.module.name(in[2]);
   if (set.starts_with("NonSemantic.")) return true;
-  const Numbers results = set == "GLSL.std.450" ? glsl(c, in) : Numbers{};
+  const Numbers results = compute(c, in, set);
   if (results.empty()) c.refuse(fmt::format("instruction {} of {}", in[3], set));
   c.define(in, results);
   return true;

@@ -21,14 +21,6 @@ Numbers transpose(const Numbers& matrix, std::size_t columns) {
                   [&](std::size_t i) { return matrix[i % columns * rows + i / columns]; });
 }
 
-Number saturating_sum(Number x, Number y, bool is_signed) {
-  const Number sum = x + y;
-  const Number zero = x.bits(0);
-  if (!is_signed) return sum.apply(Op::ult, x).choose(~zero, sum);
-  const Number lowest = x.bits(sign_bit(x.type()));
-  return (((sum ^ x) & (sum ^ y)) < zero).choose((x < zero).choose(lowest, ~lowest), sum);
-}
-
 Number integer_dot(Context& c, Instruction in, Op extend_left, Op extend_right) {
   const auto widened = [&](Id id, Op extend) {
     Numbers parts = c.numbers(id);

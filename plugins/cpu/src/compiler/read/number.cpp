@@ -42,6 +42,14 @@ Number is_infinite(Number x) {
   return x.apply(Op::fabs).equals(x.real(std::numeric_limits<double>::infinity()));
 }
 
+Number saturating_sum(Number x, Number y, bool is_signed) {
+  const Number sum = x + y;
+  const Number zero = x.bits(0);
+  if (!is_signed) return sum.apply(Op::ult, x).choose(~zero, sum);
+  const Number lowest = x.bits(sign_bit(x.type()));
+  return (((sum ^ x) & (sum ^ y)) < zero).choose((x < zero).choose(lowest, ~lowest), sum);
+}
+
 Number dot(const Numbers& x, const Numbers& y) {
   Number sum = x[0] * y[0];
   for (std::size_t i = 1; i < x.size(); ++i) sum = sum + x[i] * y[i];

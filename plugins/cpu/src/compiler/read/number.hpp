@@ -88,6 +88,8 @@ Number with_sign_of(Number x, Number magnitude);
 
 Number is_infinite(Number x);
 
+Number saturating_sum(Number x, Number y, bool is_signed);
+
 Number dot(const Numbers& x, const Numbers& y);
 
 }  // namespace heddle::cpu::reader
