@@ -89,14 +89,6 @@ Numbers shuffle(Context& c, Instruction instruction) {
   });
 }
 
-Number extract_dynamic(const Numbers& vector, Number index) {
-  Number result = vector[0].bits(0);
-  for (std::size_t i = 0; i < vector.size(); ++i) {
-    result = index.equals(index.bits(i)).choose(vector[i], result);
-  }
-  return result;
-}
-
 Numbers insert_dynamic(const Numbers& vector, Number component, Number index) {
   return tabulate(vector.size(), [&](std::size_t i) {
     return index.equals(index.bits(i)).choose(component, vector[i]);
@@ -126,7 +118,7 @@ bool read_composite(Context& c, Instruction in) {
       break;
     case spv::OpVectorShuffle: c.define(in, shuffle(c, in)); break;
     case spv::OpVectorExtractDynamic:
-      c.define(in, Numbers{extract_dynamic(c.numbers(in[2]), c.number(in[3]))});
+      c.define(in, Numbers{pick(c.numbers(in[2]), c.number(in[3]))});
       break;
     case spv::OpVectorInsertDynamic:
       c.define(in, insert_dynamic(c.numbers(in[2]), c.number(in[3]), c.number(in[4])));

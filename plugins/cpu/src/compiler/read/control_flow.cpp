@@ -260,7 +260,7 @@ class Call {
     b_.precise = instruction.operands().size() > 2 &&
                  c_.module.decoration(instruction[1], spv::DecorationNoContraction);
     for (const auto family : {read_access, read_composite, read_arithmetic, read_linear_algebra,
-                              read_extended, read_subgroup, read_atomic}) {
+                              read_subgroup, read_extended, read_atomic}) {
       if (family(c_, instruction)) return;
     }
     c_.refuse(instruction);

@@ -50,6 +50,14 @@ Number saturating_sum(Number x, Number y, bool is_signed) {
   return (((sum ^ x) & (sum ^ y)) < zero).choose((x < zero).choose(lowest, ~lowest), sum);
 }
 
+Number pick(const Numbers& vector, Number index) {
+  Number result = vector[0].bits(0);
+  for (std::size_t i = 0; i < vector.size(); ++i) {
+    result = index.equals(index.bits(i)).choose(vector[i], result);
+  }
+  return result;
+}
+
 Number dot(const Numbers& x, const Numbers& y) {
   Number sum = x[0] * y[0];
   for (std::size_t i = 1; i < x.size(); ++i) sum = sum + x[i] * y[i];

@@ -90,6 +90,9 @@ Number is_infinite(Number x);
 
 Number saturating_sum(Number x, Number y, bool is_signed);
 
+/// The component at an index that is not constant, or 0 if there is none.
+Number pick(const Numbers& vector, Number index);
+
 Number dot(const Numbers& x, const Numbers& y);
 
 }  // namespace heddle::cpu::reader

@@ -11,15 +11,23 @@ using ir::Op;
 
 std::optional<Op> combining_operation(spv::Op opcode) {
   switch (opcode) {
+    case spv::OpGroupIAddNonUniformAMD:
     case spv::OpGroupNonUniformIAdd: return Op::add;
+    case spv::OpGroupFAddNonUniformAMD:
     case spv::OpGroupNonUniformFAdd: return Op::fadd;
     case spv::OpGroupNonUniformIMul: return Op::mul;
     case spv::OpGroupNonUniformFMul: return Op::fmul;
+    case spv::OpGroupSMinNonUniformAMD:
     case spv::OpGroupNonUniformSMin: return Op::smin;
+    case spv::OpGroupUMinNonUniformAMD:
     case spv::OpGroupNonUniformUMin: return Op::umin;
+    case spv::OpGroupFMinNonUniformAMD:
     case spv::OpGroupNonUniformFMin: return Op::fmin;
+    case spv::OpGroupSMaxNonUniformAMD:
     case spv::OpGroupNonUniformSMax: return Op::smax;
+    case spv::OpGroupUMaxNonUniformAMD:
     case spv::OpGroupNonUniformUMax: return Op::umax;
+    case spv::OpGroupFMaxNonUniformAMD:
     case spv::OpGroupNonUniformFMax: return Op::fmax;
     case spv::OpGroupNonUniformBitwiseAnd:
     case spv::OpGroupNonUniformLogicalAnd: return Op::bit_and;
@@ -67,6 +75,8 @@ class Subgroup {
       case spv::OpGroupNonUniformQuadSwap: return shuffle(in_[3], own() ^ (index(4) + c_.u32(1)));
       case spv::OpGroupNonUniformRotateKHR:
         return shuffle(in_[3], in_cluster(cluster_size(5), own() + index(4)));
+      case spv::OpExtInst:
+        return c_.module.name(in_[2]) == "SPV_AMD_shader_ballot" ? amd_ballot() : Numbers{};
       default: return {};
     }
   }
@@ -95,10 +105,9 @@ class Subgroup {
     return votes.equals(votes.bits(0));
   }
 
-  Number elect() {
-    const Number active = ballot({c_.b, c_.b.boolean(true)});
-    return active.apply(Op::trailing_zeros).resize(ir::Type::i32).equals(own());
-  }
+  Number active() { return ballot({c_.b, c_.b.boolean(true)}); }
+
+  Number elect() { return active().apply(Op::trailing_zeros).resize(ir::Type::i32).equals(own()); }
 
   Number all_equal(Id value) {
     const Numbers mine = c_.numbers(value);
@@ -145,7 +154,46 @@ class Subgroup {
     return shuffle(in_[3], source.apply(Op::ult, c_.u32(c_.subgroup_size)).choose(source, own()));
   }
 
+  Numbers shuffle_or_zero(Id value, Number source) {
+    const Number is_active = has_bit(active(), source);
+    Numbers results = shuffle(value, source);
+    for (Number& x : results) x = is_active.choose(x, x.bits(0));
+    return results;
+  }
+
+  /// An operand of a vendor's instruction, whose type the validator does not check.
+  Numbers checked(std::size_t operand, ir::Type scalar, std::size_t count) {
+    const Type& type = *c_.value(in_[operand]).type;
+    if (type.shape > Shape::vector || type.scalar != scalar || type.scalars != count) {
+      c_.refuse("this type of operand of SPV_AMD_shader_ballot");
+    }
+    return c_.numbers(in_[operand]);
+  }
+
+  Numbers amd_ballot() {
+    enum : std::uint32_t { swizzle = 1, swizzle_masked, write_invocation, count_lower };
+    const Type& type = c_.result_type(in_);
+    if (in_[3] == count_lower && type.scalars == 1) {
+      const Number votes = checked(4, ir::Type::i64, 1)[0];
+      return {as_result((votes & low_bits(own().resize(votes.type()))).apply(Op::popcount))};
+    }
+    const Numbers mine = checked(4, type.scalar, type.scalars);
+    if (in_[3] == write_invocation) {
+      const Numbers written = checked(5, type.scalar, type.scalars);
+      const Number is_named = own().equals(checked(6, ir::Type::i32, 1)[0]);
+      return tabulate(mine.size(),
+                      [&](std::size_t i) { return is_named.choose(written[i], mine[i]); });
+    }
+    if (in_[3] == swizzle_masked) {
+      const Numbers masks = checked(5, ir::Type::i32, 3);
+      return shuffle_or_zero(in_[4], in_cluster(32, ((own() & masks[0]) | masks[1]) ^ masks[2]));
+    }
+    const Number offset = pick(checked(5, ir::Type::i32, 4), own() & c_.u32(3));
+    return shuffle_or_zero(in_[4], in_cluster(4, offset));
+  }
+
   Numbers combine(Op combine) {
+    if (c_.module.bits(in_[2]) != spv::ScopeSubgroup) c_.refuse("a reduction over a workgroup");
     if (in_[3] > spv::GroupOperationClusteredReduce) c_.refuse("a partitioned subgroup operation");
     const Op op = in_[3] == spv::GroupOperationInclusiveScan   ? Op::inclusive_scan
                   : in_[3] == spv::GroupOperationExclusiveScan ? Op::exclusive_scan
