@@ -14,7 +14,7 @@ std::optional<Number> glsl_component(GLSLstd450 function, const Numbers& argumen
 Numbers glsl_geometry(GLSLstd450 function, const std::vector<Numbers>& arguments);
 
 /// Packing and unpacking. Empty for any other function.
-Numbers glsl_packing(GLSLstd450 function, const Numbers& argument);
+Numbers glsl_packing(GLSLstd450 function, const Numbers& x);
 
 struct Split {
   Number fraction;

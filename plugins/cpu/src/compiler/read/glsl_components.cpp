@@ -95,7 +95,7 @@ Split split_exponent(Number x) {
   const Number half = number(format.bias - 1);
   const Number fraction = ((normal & low_bits(point)) | half << point).bitcast(x.type());
   const Number is_special =
-      magnitude.equals(number(0)) | (number(2 * format.bias + 1) << point <= magnitude);
+      magnitude.equals(number(0)) | ((number(2 * format.bias + 1) << point) <= magnitude);
   return {is_special.choose(x, with_sign_of(x, fraction)),
           is_special.choose(number(0), (normal >> point) - shift - half)};
 }
