@@ -22,10 +22,7 @@ target_link_libraries(heddle_cpu_runtime
 add_library(heddle_cpu_device STATIC src/device.cpp)
 target_link_libraries(heddle_cpu_device
   PUBLIC heddle_cpu_runtime
-  PRIVATE Heddle::shader StaticLLVM::StaticLLVM fmt::fmt)
+  PRIVATE heddle_cpu_compiler StaticLLVM::StaticLLVM fmt::fmt)
 
-if(TARGET heddle_cpu_compiler)
-  target_link_libraries(heddle_cpu_device PRIVATE heddle_cpu_compiler)
-  heddle_add_plugin(heddle-cpu SOURCES src/plugin.cpp LIBRARIES heddle_cpu_device)
-  target_compile_definitions(heddle-cpu PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
-endif()
+heddle_add_plugin(heddle-cpu SOURCES src/plugin.cpp LIBRARIES heddle_cpu_device)
+target_compile_definitions(heddle-cpu PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -10,9 +10,7 @@ set_source_files_properties(control_flow.cpp expressions.cpp generate.cpp launch
 
 heddle_add_test(random_generator_test SOURCES generator_test.cpp LIBRARIES random_kernels)
 
-if(TARGET heddle_cpu_compiler)
-  heddle_add_test(random_cpu_test SOURCES cpu_test.cpp LIBRARIES random_kernels heddle_cpu_device)
-endif()
+heddle_add_test(random_cpu_test SOURCES cpu_test.cpp LIBRARIES random_kernels heddle_cpu_device)
 
 if(HEDDLE_BUILD_VULKAN)
   heddle_add_test(random_lavapipe_test SOURCES lavapipe_test.cpp

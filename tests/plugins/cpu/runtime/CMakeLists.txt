@@ -7,10 +7,8 @@ if(HEDDLE_SANITIZERS)
   target_compile_definitions(cpu_runtime_test PRIVATE HEDDLE_SANITIZED)
 endif()
 
-if(TARGET heddle_cpu_compiler)
-  heddle_add_test(cpu_device_test
-    SOURCES device_test.cpp objects.cpp
-    LIBRARIES heddle_cpu_device StaticLLVM::StaticLLVM ${CMAKE_DL_LIBS}
-    DEPENDS heddle-cpu)
-  target_compile_definitions(cpu_device_test PRIVATE PLUGIN_FILE="$<TARGET_FILE:heddle-cpu>")
-endif()
+heddle_add_test(cpu_device_test
+  SOURCES device_test.cpp objects.cpp
+  LIBRARIES heddle_cpu_device StaticLLVM::StaticLLVM ${CMAKE_DL_LIBS}
+  DEPENDS heddle-cpu)
+target_compile_definitions(cpu_device_test PRIVATE PLUGIN_FILE="$<TARGET_FILE:heddle-cpu>")

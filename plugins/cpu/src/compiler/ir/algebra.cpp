@@ -51,6 +51,11 @@ bool fits_below(const Node* offset, const Node* base, unsigned zeros = 63) {
   return offset->facts.high >> std::min({unsigned{base->facts.zeros}, zeros, 63U}) == 0;
 }
 
+/// Whether `x < limit` is the same in every lane, because both it and `x`'s base are aligned.
+bool is_decided_by_base(const Node* x, const Node* limit) {
+  return has_offset(x) && fits_below(x->operands[1], x->operands[0], limit->facts.zeros);
+}
+
 class Rules {
  public:
   explicit Rules(Builder& builder) : b_(builder) {}
@@ -78,8 +83,12 @@ class Rules {
       case Op::eq:
       case Op::ne: return equality(op, x, y);
       case Op::ult:
+        if (is_decided_by_base(x, y)) return b_.binary(op, x->operands[0], y);
+        [[fallthrough]];
       case Op::slt: return x == y ? b_.boolean(false) : nullptr;
       case Op::ule:
+        if (is_decided_by_base(y, x)) return b_.binary(op, x, y->operands[0]);
+        [[fallthrough]];
       case Op::sle: return x == y ? b_.boolean(true) : nullptr;
       default: return nullptr;
     }

@@ -66,6 +66,18 @@ unsigned cost(const Node& node) {
   return info(node.op).cost;
 }
 
+std::optional<double> running_cost(const Nodes& body) {
+  double total = 0;
+  for (const Node* node : body) {
+    if (node->unlikely) continue;
+    const std::optional<double> inner = running_cost(node->body);
+    const std::uint64_t passes = node->op == Op::loop ? node->immediate : 1;
+    if (!inner || passes == 0) return std::nullopt;
+    total += (cost(*node) + *inner) * static_cast<double>(passes);
+  }
+  return total;
+}
+
 NodeMap<Nodes> find_escapes(const Function& function) {
   NodeMap<Nodes> escapes;
   Nodes open;

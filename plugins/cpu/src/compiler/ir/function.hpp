@@ -41,6 +41,7 @@ struct Node {
   bool precise = false;        ///< Float arithmetic that must not fuse.
   bool unlikely = false;       ///< A `when` that is rarely taken.
   bool unroll = false;         ///< A loop that the source asks to have unrolled.
+  bool unused = false;         ///< An effect whose value nothing reads. Set by `remove_dead_code`.
   std::uint32_t id = 0;        ///< Its position in `Function::nodes`.
   std::uint32_t location = 0;
   std::uint32_t object = 0;
@@ -130,6 +131,9 @@ void walk(const Nodes& body, Visit&& visit) {
 
 /// Roughly how many instructions the node takes for one register of lanes.
 unsigned cost(const Node& node);
+
+/// The same for one run through a body, with its loops' passes. Nothing if one has no bound.
+std::optional<double> running_cost(const Nodes& body);
 
 /// A table with an entry for each node of a function, which grows with the function.
 template <typename T>

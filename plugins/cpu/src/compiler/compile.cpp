@@ -1,0 +1,80 @@
+#include "compiler/compile.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <heddle/sdk/error.hpp>
+
+#include "compiler/emit/entry_function.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/plan.hpp"
+
+namespace heddle::cpu {
+namespace {
+
+std::uint32_t required_lanes(const sdk::Pairs& options) {
+  const auto text = sdk::find(options, "lanes");
+  if (!text) return 0;
+  for (std::uint32_t lanes = min_subgroup_size; lanes <= max_subgroup_size; lanes *= 2) {
+    if (*text == std::to_string(lanes)) return lanes;
+  }
+  throw sdk::Error(HEDDLE_STATUS_INVALID_ARGUMENT,
+                   fmt::format("option 'lanes' is '{}', but must be 4, 8, 16, 32 or 64", *text));
+}
+
+std::set<std::string_view> requested_dumps(const sdk::Pairs& options) {
+  std::set<std::string_view> dumps;
+  for (const auto part : std::views::split(sdk::find(options, "dump").value_or(""), ',')) {
+    const std::string_view form(part.begin(), part.end());
+    if (form != "steps" && form != "ir" && form != "llvm" && form != "asm") {
+      throw sdk::Error(
+          HEDDLE_STATUS_INVALID_ARGUMENT,
+          fmt::format("option 'dump' lists '{}', but takes steps, ir, llvm and asm", form));
+    }
+    dumps.insert(form);
+  }
+  return dumps;
+}
+
+std::uint64_t group_cost(const ir::Function& function, Isa isa) {
+  const std::optional<double> once = running_cost(function.body);
+  if (!once) return 0;
+  const double registers = std::ceil(1.0 * function.invocations() / register_lanes(isa));
+  return static_cast<std::uint64_t>(std::clamp(*once * registers, 1.0, 1e12));
+}
+
+}  // namespace
+
+CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& options) {
+  const std::set<std::string_view> dumps = requested_dumps(options.options);
+  std::string steps;
+  const ir::Function function =
+      vectorise(shader, options, required_lanes(options.options),
+                [&](std::string_view step, const ir::Function& current) {
+                  verify(current, step);
+                  if (!dumps.contains("steps")) return;
+                  steps += fmt::format("; after {}\n{}\n", step, print(current));
+                });
+
+  const emit::Machine machine(options.isa, options.optimisation);
+  emit::Code code;
+  machine.adopt(code.module());
+  CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),
+                        .group_cost = group_cost(function, options.isa),
+                        .plan = describe_plan(function, options.isa)};
+  machine.optimise(code.module());
+
+  if (dumps.contains("steps")) kernel.plan.push_back({"dump.steps", steps});
+  if (dumps.contains("ir")) kernel.plan.push_back({"dump.ir", print(function)});
+  if (dumps.contains("llvm")) kernel.plan.push_back({"dump.llvm", emit::print(code.module())});
+  if (dumps.contains("asm")) kernel.plan.push_back({"dump.asm", machine.assembly(code.module())});
+  kernel.object = machine.object(code.module());
+  return kernel;
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,202 @@
+// Nothing here may trap or give LLVM's poison, whatever the operands: idle lanes compute too.
+#include "compiler/emit/arithmetic.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "maths/functions.hpp"
+
+namespace heddle::cpu::emit {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Type;
+
+std::string_view intrinsic_name(Op op) {
+  switch (op) {
+    case Op::umin: return "llvm.umin";
+    case Op::umax: return "llvm.umax";
+    case Op::smin: return "llvm.smin";
+    case Op::smax: return "llvm.smax";
+    case Op::popcount: return "llvm.ctpop";
+    case Op::leading_zeros: return "llvm.ctlz";
+    case Op::trailing_zeros: return "llvm.cttz";
+    case Op::bit_reverse: return "llvm.bitreverse";
+    case Op::fabs: return "llvm.fabs";
+    case Op::fmin: return "llvm.minnum";
+    case Op::fmax: return "llvm.maxnum";
+    case Op::sqrt: return "llvm.sqrt";
+    case Op::floor: return "llvm.floor";
+    case Op::ceil: return "llvm.ceil";
+    case Op::ftrunc: return "llvm.trunc";
+    case Op::round_even: return "llvm.nearbyint";
+    default: throw std::logic_error(fmt::format("{} reached the emitter", info(op).name));
+  }
+}
+
+Value compare(const Code& code, Op op, Value a, Value b) {
+  switch (op) {
+    case Op::eq: return LLVMBuildICmp(code, LLVMIntEQ, a, b, "");
+    case Op::ne: return LLVMBuildICmp(code, LLVMIntNE, a, b, "");
+    case Op::ult: return LLVMBuildICmp(code, LLVMIntULT, a, b, "");
+    case Op::ule: return LLVMBuildICmp(code, LLVMIntULE, a, b, "");
+    case Op::slt: return LLVMBuildICmp(code, LLVMIntSLT, a, b, "");
+    case Op::sle: return LLVMBuildICmp(code, LLVMIntSLE, a, b, "");
+    case Op::feq: return LLVMBuildFCmp(code, LLVMRealOEQ, a, b, "");
+    case Op::fne: return LLVMBuildFCmp(code, LLVMRealUNE, a, b, "");
+    case Op::flt: return LLVMBuildFCmp(code, LLVMRealOLT, a, b, "");
+    default: return LLVMBuildFCmp(code, LLVMRealOLE, a, b, "");
+  }
+}
+
+Value divide(const Lanes& lanes, const Node& node, Value a, Value b) {
+  const Code& code = lanes.code;
+  const bool is_signed = node.op == Op::sdiv || node.op == Op::srem;
+  const bool wants_quotient = node.op == Op::udiv || node.op == Op::sdiv;
+  const Node& divisor = *node.operands[1];
+  if (!divisor.is_constant() || divisor.equals(0) || divisor.equals(all_ones(node.type))) {
+    Value traps = code.compare(LLVMIntEQ, b, 0);
+    if (is_signed) {
+      const Value lowest = code.compare(LLVMIntEQ, a, sign_bit(node.type));
+      const Value minus_one = code.compare(LLVMIntEQ, b, all_ones(node.type));
+      traps = code.binary(LLVMOr, traps, code.binary(LLVMAnd, lowest, minus_one));
+    }
+    b = code.select(traps, integer(LLVMTypeOf(b), 1), b);
+  }
+  if (!node.varying() || divisor.is_constant() || node.type == Type::i64) {
+    const LLVMOpcode quotient = is_signed ? LLVMSDiv : LLVMUDiv;
+    return code.binary(wants_quotient ? quotient : is_signed ? LLVMSRem : LLVMURem, a, b);
+  }
+  // x86 has no vector division of integers, but a wide enough float gives the exact quotient.
+  LLVMTypeRef real = lanes.type(node.type == Type::i32 ? Type::f64 : Type::f32);
+  const Value dividend = code.cast(is_signed ? LLVMSIToFP : LLVMUIToFP, a, real);
+  const Value ratio =
+      code.binary(LLVMFDiv, dividend, code.cast(is_signed ? LLVMSIToFP : LLVMUIToFP, b, real));
+  const Value quotient =
+      code.cast(is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, lanes.type(node.type));
+  return wants_quotient ? quotient : code.binary(LLVMSub, a, code.binary(LLVMMul, quotient, b));
+}
+
+Value maths_function(const Code& code, const Node& node, LLVMTypeRef type) {
+  const std::string symbol = fmt::format("{}{}", maths::symbol_prefix,
+                                         name(static_cast<ir::MathsFunction>(node.immediate)));
+  if (const Value declared = LLVMGetNamedFunction(code.module(), symbol.c_str())) return declared;
+  std::vector parameters(node.operands.size(), type);
+  const Value function = LLVMAddFunction(
+      code.module(), symbol.c_str(),
+      LLVMFunctionType(type, parameters.data(), static_cast<unsigned>(parameters.size()), 0));
+  for (const char* attribute : {"memory", "nounwind", "willreturn", "nonlazybind"}) {
+    code.add_attribute(function, LLVMAttributeFunctionIndex, attribute);
+  }
+  return function;
+}
+
+/// One call for each register of lanes.
+Value call_maths(const Lanes& lanes, const Node& node, const Values& operands) {
+  const Code& code = lanes.code;
+  const unsigned width = register_lanes(lanes.isa);
+  const unsigned count = length(operands[0]);
+  const auto part = [&](Value value, unsigned first) {
+    if (count == 0) return width == 1 ? value : code.splat(value, width);
+    return width == 1 ? code.element(value, first) : code.slice(value, first, width);
+  };
+  Values results;
+  for (unsigned first = 0; first < std::max(count, 1U); first += width) {
+    Values arguments;
+    for (const Value operand : operands) arguments.push_back(part(operand, first));
+    const Value result = code.call(maths_function(code, node, LLVMTypeOf(arguments[0])), arguments);
+    results.push_back(width == 1 ? code.splat(result, 1) : result);
+  }
+  const Value whole = code.concatenate(results);
+  return count == 0 ? code.element(whole, 0) : code.slice(whole, 0, count);
+}
+
+Value convert(const Lanes& lanes, const Node& node, Value value) {
+  const Code& code = lanes.code;
+  const Type from = node.operands[0]->type;
+  if (from == Type::b1) value = lanes.to_condition(value);
+  const auto cast = [&](LLVMOpcode op) { return code.cast(op, value, lanes.type(node.type)); };
+  switch (node.op) {
+    case Op::zext: return cast(LLVMZExt);
+    case Op::sext: return cast(LLVMSExt);
+    case Op::trunc:
+      return node.type == Type::b1 ? lanes.from_condition(cast(LLVMTrunc)) : cast(LLVMTrunc);
+    case Op::bitcast: return cast(LLVMBitCast);
+    case Op::fconvert: return cast(bits(node.type) > bits(from) ? LLVMFPExt : LLVMFPTrunc);
+    case Op::s_to_f: return cast(LLVMSIToFP);
+    case Op::u_to_f: return cast(LLVMUIToFP);
+    default:
+      return LLVMBuildFreeze(code, cast(node.op == Op::f_to_s ? LLVMFPToSI : LLVMFPToUI), "");
+  }
+}
+
+Value allow_fusing(const Node& node, Value value) {
+  if (!node.precise && LLVMIsAInstruction(value) != nullptr) {
+    LLVMSetFastMathFlags(value, LLVMFastMathAllowContract);
+  }
+  return value;
+}
+
+}  // namespace
+
+Value emit_combine(const Code& code, Op op, Value a, Value b) {
+  switch (op) {
+    case Op::add: return code.binary(LLVMAdd, a, b);
+    case Op::sub: return code.binary(LLVMSub, a, b);
+    case Op::mul: return code.binary(LLVMMul, a, b);
+    case Op::bit_and: return code.binary(LLVMAnd, a, b);
+    case Op::bit_or: return code.binary(LLVMOr, a, b);
+    case Op::bit_xor: return code.binary(LLVMXor, a, b);
+    case Op::fadd: return code.binary(LLVMFAdd, a, b);
+    case Op::fsub: return code.binary(LLVMFSub, a, b);
+    case Op::fmul: return code.binary(LLVMFMul, a, b);
+    case Op::fdiv: return code.binary(LLVMFDiv, a, b);
+    default: return code.intrinsic(intrinsic_name(op), {LLVMTypeOf(a)}, {a, b});
+  }
+}
+
+Value emit_arithmetic(Lanes& lanes, const Node& node) {
+  const Code& code = lanes.code;
+  Values in;
+  for (const Node* operand : node.operands) {
+    const bool is_condition = node.op == Op::select && in.empty();
+    in.push_back(lanes.value(operand, node.varying() && !is_condition));
+  }
+  if (is_comparison(node.op)) return lanes.from_condition(compare(code, node.op, in[0], in[1]));
+  if ((node.op >= Op::zext && node.op <= Op::bitcast) ||
+      (node.op >= Op::fconvert && node.op <= Op::f_to_u)) {
+    return convert(lanes, node, in[0]);
+  }
+  LLVMTypeRef type = lanes.type(node);
+  const auto shift = [&](LLVMOpcode op) {
+    return code.binary(op, in[0], code.with(LLVMAnd, in[1], bits(node.type) - 1));
+  };
+  switch (node.op) {
+    case Op::udiv:
+    case Op::sdiv:
+    case Op::urem:
+    case Op::srem: return divide(lanes, node, in[0], in[1]);
+    case Op::shl: return shift(LLVMShl);
+    case Op::lshr: return shift(LLVMLShr);
+    case Op::ashr: return shift(LLVMAShr);
+    case Op::leading_zeros:
+    case Op::trailing_zeros:
+      return code.intrinsic(intrinsic_name(node.op), {type}, {in[0], lanes.constant(Type::b1, 0)});
+    case Op::select: return code.select(lanes.to_condition(in[0]), in[1], in[2]);
+    case Op::fadd:
+    case Op::fsub:
+    case Op::fmul: return allow_fusing(node, emit_combine(code, node.op, in[0], in[1]));
+    case Op::fma:
+      return code.intrinsic(lanes.isa >= Isa::avx2 ? "llvm.fma" : "llvm.fmuladd", {type}, in);
+    case Op::fneg: return LLVMBuildFNeg(code, in[0], "");
+    case Op::maths: return call_maths(lanes, node, in);
+    default:
+      return in.size() == 2 ? emit_combine(code, node.op, in[0], in[1])
+                            : code.intrinsic(intrinsic_name(node.op), {type}, in);
+  }
+}
+
+}  // namespace heddle::cpu::emit

@@ -1,0 +1,76 @@
+#include "compiler/emit/entry_function.hpp"
+
+#include "compiler/emit/arithmetic.hpp"
+#include "compiler/emit/control_flow.hpp"
+#include "compiler/emit/memory.hpp"
+#include "compiler/emit/subgroups.hpp"
+#include "entry.hpp"
+
+namespace heddle::cpu::emit {
+namespace {
+
+using ir::Node;
+using ir::Op;
+
+enum Parameter : unsigned { arguments, scratch, x_begin, x_end, y, z };
+
+void declare(Code& code) {
+  LLVMTypeRef i32 = code.int_type(32);
+  code.begin_function(entry_symbol, {code.pointer_type(), code.pointer_type(), i32, i32, i32, i32});
+  code.add_attribute(code.function(), LLVMAttributeFunctionIndex, "nounwind");
+  code.add_attribute(code.function(), scratch + 1, "noalias");
+  code.add_attribute(code.function(), scratch + 1, "align", scratch_alignment);
+  // LLVM would otherwise halve AVX-512 registers.
+  LLVMAddTargetDependentFunctionAttr(code.function(), "prefer-vector-width", "512");
+}
+
+void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& group,
+                 const Node& node) {
+  const Code& code = lanes.code;
+  switch (node.op) {
+    case Op::group_id: return lanes.define(node, group[node.immediate]);
+    case Op::group_count: return lanes.define(node, storage.group_count(node.immediate));
+    case Op::vector_base: return lanes.define(node, storage.vector_base);
+    case Op::lane: return lanes.define(node, lanes.numbers());
+    case Op::object_size: return lanes.define(node, storage.size(node));
+    case Op::ballot:
+    case Op::shuffle:
+    case Op::reduce:
+    case Op::inclusive_scan:
+    case Op::exclusive_scan: return lanes.define(node, emit_across_lanes(lanes, node));
+    case Op::read:
+    case Op::write:
+    case Op::read_runs:
+    case Op::write_runs:
+    case Op::gather:
+    case Op::scatter: return emit_access(lanes, storage, node);
+    case Op::atomic_once:
+    case Op::atomic_by_lane: return emit_atomic(lanes, storage, node);
+    case Op::save:
+      code.store(lanes.value(node.operands[0], storage.saves_each_lane(node.immediate)),
+                 storage.saved(node.immediate));
+      return;
+    case Op::restore:
+      return lanes.define(node, code.load(lanes.type(node), storage.saved(node.immediate)));
+    case Op::fence: LLVMBuildFence(code, LLVMAtomicOrderingAcquireRelease, 0, ""); return;
+    default: return lanes.define(node, emit_arithmetic(lanes, node));
+  }
+}
+
+}  // namespace
+
+std::uint64_t emit_entry(Code& code, const ir::Function& function, Isa isa) {
+  declare(code);
+  Lanes lanes(code, isa, function.lanes);
+  Storage storage(lanes, function);
+  const auto parameter = [&](Parameter which) { return LLVMGetParam(code.function(), which); };
+  code.count(parameter(x_begin), parameter(x_end), 1, [&](Value x) {
+    emit_control_flow(lanes, storage, function, [&](const Node& node) {
+      emit_simple(lanes, storage, {x, parameter(y), parameter(z)}, node);
+    });
+  });
+  LLVMBuildRetVoid(code);
+  return storage.scratch_size();
+}
+
+}  // namespace heddle::cpu::emit

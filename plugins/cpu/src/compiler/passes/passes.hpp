@@ -1,0 +1,28 @@
+// The steps between reading and emitting. Each is described at the top of its own file, and
+// compile.cpp puts them in order.
+#pragma once
+
+#include "compiler/ir/function.hpp"
+#include "isa.hpp"
+
+namespace heddle::cpu::passes {
+
+void close_scopes(ir::Function& function);
+void promote_variables(ir::Function& function);
+void remove_dead_code(ir::Function& function);
+/// Says whether it unrolled any.
+bool unroll_loops(ir::Function& function, bool may_grow);
+void analyse_uniformity(ir::Function& function);
+
+// These need the levels that `analyse_uniformity` sets.
+
+[[nodiscard]] std::uint32_t choose_lanes(const ir::Function& function, Isa isa, bool may_grow);
+void assign_lanes(ir::Function& function, std::uint32_t lanes);
+void separate_counters(ir::Function& function);
+/// Says whether it changed anything. If so, it leaves variables and open scopes, and must run
+/// again.
+bool converge_at_barriers(ir::Function& function);
+void split_at_barriers(ir::Function& function);
+void lower_accesses(ir::Function& function, bool check_bounds);
+
+}  // namespace heddle::cpu::passes

@@ -1,0 +1,63 @@
+// The order of the compiler's own steps.
+#include "compiler/pipeline.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "compiler/passes/passes.hpp"
+#include "compiler/read/read.hpp"
+
+namespace heddle::cpu {
+namespace {
+
+/// Unrolling an outer loop can give an inner one a fixed length.
+constexpr int max_unrolling_rounds = 3;
+
+}  // namespace
+
+ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& options,
+                       std::uint32_t lanes, const StepObserver& observe) {
+  using namespace passes;
+  ir::Function function = read(shader, options.subgroup_size);
+  const bool may_grow =
+      options.optimisation == HEDDLE_OPTIMISE_O2 || options.optimisation == HEDDLE_OPTIMISE_O3;
+  const auto finish = [&](std::string_view step) {
+    remove_dead_code(function);
+    analyse_uniformity(function);
+    observe(step, function);
+  };
+
+  close_scopes(function);
+  promote_variables(function);
+  finish("reading");
+
+  for (int round = 0; round < max_unrolling_rounds; ++round) {
+    const bool unrolled = unroll_loops(function, may_grow);
+    if (unrolled) promote_variables(function);
+    finish("unrolling");
+    if (!unrolled) break;
+  }
+
+  if (function.lockstep) {
+    lanes = std::clamp(std::bit_ceil(function.invocations()), 2U, options.subgroup_size);
+  }
+  assign_lanes(function, lanes != 0 ? lanes : choose_lanes(function, options.isa, may_grow));
+  finish("assigning lanes");
+
+  separate_counters(function);
+  finish("separating counters");
+
+  while (converge_at_barriers(function)) {
+    close_scopes(function);
+    promote_variables(function);
+    finish("converging");
+  }
+  split_at_barriers(function);
+  finish("splitting");
+
+  lower_accesses(function, options.check_bounds);
+  finish("lowering");
+  return function;
+}
+
+}  // namespace heddle::cpu
