@@ -1,0 +1,63 @@
+// The instructions that each strategy emits. None is run, so every machine checks all of them.
+#include <gmock/gmock.h>
+
+#include "kernel_text.hpp"
+
+namespace heddle::cpu {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* saxpy = "if (i < n) y[i] = 3 * x[i] + y[i];";
+
+TEST(EmittedCode, EachStrategyUsesItsWidestRegisters) {
+  EXPECT_THAT(dump("asm", saxpy, Isa::avx512), ContainsRegex("vfmadd[0-9]+ps[^\n]*zmm"));
+  EXPECT_THAT(dump("asm", saxpy, Isa::avx2),
+              AllOf(ContainsRegex("vfmadd[0-9]+ps[^\n]*ymm"), Not(HasSubstr("zmm"))));
+  EXPECT_THAT(dump("asm", saxpy, Isa::sse42), AllOf(HasSubstr("mulps"), Not(HasSubstr("ymm"))));
+}
+
+TEST(EmittedCode, PreciseArithmeticDoesNotFuse) {
+  EXPECT_THAT(dump("asm", "precise float v = 3 * x[i] + y[i]; y[i] = v;"),
+              AllOf(HasSubstr("vmulps"), Not(HasSubstr("vfmadd"))));
+}
+
+TEST(EmittedCode, AStoreUnderAMaskIsAMaskedStore) {
+  EXPECT_THAT(dump("asm", saxpy, Isa::avx512), ContainsRegex("vmovups\t%zmm[^\n]*\\{%k"));
+  EXPECT_THAT(dump("asm", saxpy, Isa::avx2), ContainsRegex("maskmov"));
+}
+
+TEST(EmittedCode, GathersUse32BitIndices) {
+  for (const Isa isa : {Isa::avx2, Isa::avx512}) {
+    EXPECT_THAT(dump("asm", "y[i] = x[counts[i]];", isa),
+                AllOf(HasSubstr("vgatherdps"), Not(HasSubstr("gatherq"))));
+  }
+}
+
+TEST(EmittedCode, VaryingDivisionIsNotDoneLaneByLane) {
+  EXPECT_THAT(dump("asm", "counts[i] /= n;"), AllOf(HasSubstr("vdivpd"), Not(HasSubstr("divl"))));
+}
+
+TEST(EmittedCode, OnlyAtomicsOnBuffersLock) {
+  EXPECT_THAT(dump("asm", "atomicAdd(counts[i], 1);"), HasSubstr("lock"));
+  EXPECT_THAT(dump("asm", "counts[i] = atomicAdd(total, i);"), Not(HasSubstr("lock")));
+}
+
+TEST(EmittedCode, MathsIsOneCallForEachRegister) {
+  EXPECT_EQ(count(dump("asm", "y[i] = exp(x[i]);", Isa::avx512), "call"), 1);
+  EXPECT_EQ(count(dump("asm", "y[i] = exp(x[i]);", Isa::sse42), "call"), 4);
+}
+
+TEST(EmittedCode, OnlyLoopsThatMayBeLongPollForAStop) {
+  const auto loop = [](const std::string& bound) {
+    return dump("llvm", "for (uint k = 0; k < " + bound + "; ++k) y[i] += x[k];");
+  };
+  EXPECT_THAT(loop("n"), HasSubstr("load atomic"));
+  EXPECT_THAT(loop("200"), Not(HasSubstr("load atomic")));
+}
+
+}  // namespace
+}  // namespace heddle::cpu
