@@ -26,7 +26,7 @@ TEST(EmittedCode, PreciseArithmeticDoesNotFuse) {
 }
 
 TEST(EmittedCode, AStoreUnderAMaskIsAMaskedStore) {
-  EXPECT_THAT(dump("asm", saxpy, Isa::avx512), ContainsRegex("vmovups\t%zmm[^\n]*\\{%k"));
+  EXPECT_THAT(dump("asm", saxpy, Isa::avx512), ContainsRegex("vmov[a-z0-9]+\t%zmm[^\n]*\\{%k"));
   EXPECT_THAT(dump("asm", saxpy, Isa::avx2), ContainsRegex("maskmov"));
 }
 

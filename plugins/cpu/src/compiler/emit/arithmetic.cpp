@@ -12,6 +12,7 @@ namespace heddle::cpu::emit {
 namespace {
 
 using ir::Node;
+using ir::Nodes;
 using ir::Op;
 using ir::Type;
 
@@ -133,11 +134,23 @@ Value convert(const Lanes& lanes, const Node& node, Value value) {
   }
 }
 
-Value allow_fusing(const Node& node, Value value) {
-  if (!node.precise && LLVMIsAInstruction(value) != nullptr) {
-    LLVMSetFastMathFlags(value, LLVMFastMathAllowContract);
+/// LLVM fuses only within a basic block, and each load's bounds test ends one.
+Value add_or_fuse(Lanes& lanes, const Node& sum, Values terms) {
+  const Code& code = lanes.code;
+  const auto fuses = [&](const Node* term) {
+    return term->op == Op::fmul && !term->precise && term->uses == 1 &&
+           term->varying() == sum.varying();
+  };
+  if (sum.precise || sum.type == Type::f16 || std::ranges::none_of(sum.operands, fuses)) {
+    return emit_combine(code, sum.op, terms[0], terms[1]);
   }
-  return value;
+  const std::size_t product = fuses(sum.operands[1]) ? 1 : 0;
+  const Nodes& factors = sum.operands[product]->operands;
+  terms[product] = lanes.value(factors[0], sum.varying());
+  if (sum.op == Op::fsub) terms[1] = LLVMBuildFNeg(code, terms[1], "");
+  return code.intrinsic(
+      "llvm.fmuladd", {lanes.type(sum)},
+      {terms[product], lanes.value(factors[1], sum.varying()), terms[1 - product]});
 }
 
 }  // namespace
@@ -187,8 +200,7 @@ Value emit_arithmetic(Lanes& lanes, const Node& node) {
       return code.intrinsic(intrinsic_name(node.op), {type}, {in[0], lanes.constant(Type::b1, 0)});
     case Op::select: return code.select(lanes.to_condition(in[0]), in[1], in[2]);
     case Op::fadd:
-    case Op::fsub:
-    case Op::fmul: return allow_fusing(node, emit_combine(code, node.op, in[0], in[1]));
+    case Op::fsub: return add_or_fuse(lanes, node, in);
     case Op::fma:
       return code.intrinsic(lanes.isa >= Isa::avx2 ? "llvm.fma" : "llvm.fmuladd", {type}, in);
     case Op::fneg: return LLVMBuildFNeg(code, in[0], "");

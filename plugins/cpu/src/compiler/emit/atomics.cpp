@@ -76,7 +76,7 @@ void emit_atomic(Lanes& lanes, Storage& storage, const Node& node) {
   };
   const Value values = spill_if_varying(3);
   const Value comparators = spill_if_varying(4);
-  const Value results = node.unused ? nullptr : lanes.spill(LLVMConstNull(lanes.type(node)), 1);
+  const Value results = node.uses == 0 ? nullptr : lanes.spill(LLVMConstNull(lanes.type(node)), 1);
   for_each_address(lanes, storage, node, [&](Value lane, Value place) {
     const auto in_lane = [&](Value array, std::size_t index) {
       return array != nullptr ? code.load(type, lanes.spilled(array, type, lane)) : operand(index);

@@ -41,7 +41,7 @@ struct Node {
   bool precise = false;        ///< Float arithmetic that must not fuse.
   bool unlikely = false;       ///< A `when` that is rarely taken.
   bool unroll = false;         ///< A loop that the source asks to have unrolled.
-  bool unused = false;         ///< An effect whose value nothing reads. Set by `remove_dead_code`.
+  std::uint32_t uses = 0;      ///< Set by `remove_dead_code`.
   std::uint32_t id = 0;        ///< Its position in `Function::nodes`.
   std::uint32_t location = 0;
   std::uint32_t object = 0;
@@ -96,9 +96,9 @@ struct Function {
   bool lockstep = false;
   std::uint32_t lanes = 0;  ///< Invocations in a vector; 0 until chosen.
 
+  // Nodes point at each other, so a function moves and is never copied. Moving a deque allocates.
   Function() = default;
-  Function(Function&&) = default;
-  Function& operator=(Function&&) = default;
+  Function(Function&&) = default;  // NOLINT(performance-noexcept-move-constructor)
 
   /// A node that is in no body yet. Throws when the kernel passes the size limit.
   Node* create(Op op, Type type = Type::none, Nodes operands = {});

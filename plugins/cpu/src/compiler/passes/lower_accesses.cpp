@@ -166,7 +166,7 @@ class Lowering : public Rewriter {
     // One operation for the vector gives each lane what it would have seen in its turn.
     Node* before =
         perform(Op::atomic_once, b.across(Op::reduce, old.type, {value}, total, function.lanes));
-    if (old.unused) return before;
+    if (old.uses == 0) return before;
     Node* earlier = b.across(Op::exclusive_scan, old.type, {value}, total);
     earlier->level = Level::lane;
     Node* seen = b.binary(old.combine, before, earlier);

@@ -41,7 +41,7 @@ class Sweeper {
       if (const Node* receiver = receiver_of(*node, owner)) {
         drop_unused(node->operands, receiver->results);
       }
-      node->unused = !read_[node];
+      node->uses = uses_[node];
       sweep(node->body, node);
       if (node->op == Op::read_runs) drop_unused(node->layout, node->results);
       std::erase_if(node->results, [&](const Node* result) { return !live_[result]; });
@@ -64,7 +64,7 @@ class Sweeper {
   }
 
   void read(const Node* value) {
-    read_[value] = true;
+    ++uses_[value];
     keep(value);
   }
 
@@ -78,7 +78,7 @@ class Sweeper {
   }
 
   NodeMap<bool> live_;
-  NodeMap<bool> read_;
+  NodeMap<std::uint32_t> uses_;
   NodeMap<Nodes> sources_;
   std::vector<const Node*> pending_;
 };
