@@ -80,6 +80,15 @@ TEST_F(Arguments, ByPositionABlockTakesAStructAListOrEachMember) {
   EXPECT_EQ(push.count, 7U);
 }
 
+TEST_F(Arguments, ByPositionAStructOfTheWrongSizeIsMeasuredAgainstItsBlock) {
+  struct Longer {
+    Push push;
+    int more;
+  };
+  expect_error(ErrorCode::invalid_argument, {"'Push'", "takes 8 bytes", "has 12"},
+               [&] { run({data, Shape{}, Longer{}}); });
+}
+
 TEST_F(Arguments, PositionsFillWhatNamesLeave) {
   run({data, 8, {"shape", Shape{}}, {"gain", 4}});
   EXPECT_EQ(push.gain, 4.0F);

@@ -47,6 +47,13 @@ TEST(Configurations, OptionsAreTyped) {
   EXPECT_FALSE(configuration.remove_option("mode"));
 }
 
+TEST(Configurations, AnOptionTakesASizeThatFits) {
+  KernelConfiguration configuration;
+  EXPECT_EQ(configuration.set_option("tile", std::size_t{16}).option<std::size_t>("tile"), 16U);
+  expect_error(ErrorCode::invalid_argument, {"18446744073709551615"},
+               [&] { configuration.set_option("tile", UINT64_MAX); });
+}
+
 TEST(Configurations, ImpossibleSizesAreRefused) {
   expect_error(ErrorCode::invalid_argument, {"block"},
                [] { KernelConfiguration().set_block({4, 0}); });

@@ -84,7 +84,8 @@ TEST_F(Selectors, RequirementsPassDevicesOverWithReasons) {
   std::vector<std::string> reasons;
   for (const PassedOver& each : selection.passed_over)
     reasons.push_back(each.device + " " + each.reason);
-  EXPECT_THAT(reasons, ElementsAre("mock:0 it is not a hardware GPU", "mock:2 it lacks int64"));
+  EXPECT_THAT(reasons,
+              ElementsAre("mock:0 'gpu' matches only hardware GPUs", "mock:2 it lacks int64"));
 
   const auto reason = [&](const Requirements& requirements) {
     return runtime().select(cpu, requirements).passed_over.at(0).reason;

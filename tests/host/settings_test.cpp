@@ -75,6 +75,7 @@ TEST_F(Settings, MistakesGiveTheFileTheLineAndTheNearestName) {
 
 TEST_F(Settings, WrongValuesGiveTheFileAndTheLine) {
   expect_refused("\n\ndevices = [", {file + ":3"});
+  expect_refused("devices = [cpu]", {file + ":1", "needs quotes"});
   expect_refused("devices = [1]", {file + ":1", "list of strings"});
   expect_refused("devices = []", {file + ":1", "at least one"});
   expect_refused("devices = ['mock:']", {file + ":1", "'mock:'"});
@@ -89,6 +90,35 @@ TEST_F(Settings, WrongValuesGiveTheFileAndTheLine) {
 
 TEST_F(Settings, AFileThatWasAskedForMustExist) {
   expect_error(ErrorCode::unreadable_file, {file}, [&] { Runtime{file}; });
+  setenv("HEDDLE_CONFIG", file.c_str(), 1);
+  expect_error(ErrorCode::unreadable_file, {"HEDDLE_CONFIG", file}, [] { Runtime(); });
+}
+
+TEST_F(Settings, ASelectorThatMatchesNothingSaysWhereItWasSet) {
+  use("devices = 'mcok'\n[kernels.sample]\ndevice = 'mock:9'\n");
+  const auto choose = [&] { static_cast<void>(runtime().device()); };
+  expect_error(ErrorCode::no_device, {file + ":1: ", "nearest name is 'mock'"}, choose);
+  expect_error(ErrorCode::no_device, {file + ":3: "},
+               [&] { static_cast<void>(runtime().device_for_kernel("sample")); });
+  drop_runtime();
+  options.set_isolated(false);
+  setenv("HEDDLE_DEVICE", "absent", 1);
+  expect_error(ErrorCode::no_device, {"HEDDLE_DEVICE: no device matches 'absent'"}, choose);
+}
+
+TEST_F(Settings, AMisspeltBackendIsWarnedOfOnceAndAnAbsentOneIsNot) {
+  use("[backends.mokc]\na = 1\nb = 2\n[backends.rock]\na = 1\n[backends.metal]\na = 1\n");
+  std::vector<std::string> warnings;
+  options.set_log_sink([&](LogLevel level, std::string_view message) {
+    if (level == LogLevel::warning) warnings.emplace_back(message);
+  });
+  static_cast<void>(runtime());
+  drop_runtime();
+  EXPECT_THAT(
+      warnings,
+      ElementsAre(
+          file +
+          ":2: ignoring 'backends.mokc', since there is no such backend; did you mean 'mock'?"));
 }
 
 TEST_F(Settings, AKernelsSectionChoosesItsDeviceAndBoundsUnlessTheCodeDoes) {

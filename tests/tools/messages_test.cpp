@@ -22,7 +22,9 @@ class Messages : public Command {
 
 TEST_F(Messages, AWrongCallNamesTheFlag) {
   expect_failure({}, 2, {"devices, run, inspect or config"});
-  expect_failure({"fly"}, 2, {"fly"});
+  expect_failure({"fly", "k.comp"}, 2, {"'fly' is not a command", "devices, run"});
+  expect_failure({"--json", "devices"}, 2, {"'--json' is not a command"});
+  expect_failure(run_with("--colour red"), 2, {"'--colour' was not expected", "run --help"});
   expect_failure({"run", "--groups", "1"}, 2, {"FILE"});
   expect_failure(words("run absent.comp --groups 1"), 2, {"absent.comp"});
   expect_failure(run("--arg y=1"), 2, {"--groups or --threads"});
@@ -97,6 +99,12 @@ TEST_F(Messages, AMisspeltSettingGivesItsFileItsLineAndTheNearestName) {
   write("settings.toml", "[backends." + target.backend + "]\n" + target.option + "x = 1\n");
   expect_failure(run_with("--device " + target.selector), 2,
                  {"settings.toml:2", target.option + "x", "'" + target.option + "'"});
+}
+
+TEST_F(Messages, ConfigRefusesAValueThatItsBackendWould) {
+  const std::string key = target.backend + "." + target.option;
+  expect_failure({"config", "--backend-option", key + "=wrong"}, 2,
+                 {"command line: ", key, "wrong"});
 }
 
 TEST_F(Messages, ABrokenPluginIsReportedOnceAndTheOthersWork) {

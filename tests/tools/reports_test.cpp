@@ -47,12 +47,22 @@ TEST_F(Reports, ConfigGivesEachSettingAndItsOrigin) {
   const std::string key = "backends." + target.backend + "." + target.option;
   const std::string text = succeed({"config", "--backend-option", "other.level=3"});
   EXPECT_THAT(text, ContainsRegex("devices = \\[\"gpu\"\\] +# HEDDLE_DEVICE"));
-  EXPECT_THAT(text, ContainsRegex(key + " = .*settings.toml:3"));
-  EXPECT_THAT(text, ContainsRegex("backends.other.level = .*3.* # command line"));
+  EXPECT_THAT(text, ContainsRegex(key + " = .*settings.toml:3\n"));
+  EXPECT_THAT(text, ContainsRegex("backends.other.level = .*3.* # command line; ignored"));
   EXPECT_EQ(parsed({"config"})["file"], folder + "/settings.toml");
 
   write("copy.toml", text);
   EXPECT_THAT(succeed(words("config --config copy.toml")), ContainsRegex(key + " = .*copy.toml"));
+}
+
+TEST_F(Reports, ConfigIsStillTomlWithPluginPathsFromTwoOrigins) {
+  write("settings.toml", "plugin_paths = ['one']\n");
+  for (const char* name : {"one/empty", "two/empty"}) write(name, "");
+  variables.push_back("HEDDLE_PLUGIN_PATH=" + folder + "/two");
+  const std::string text = succeed({"config"});
+  EXPECT_THAT(text, ContainsRegex("/two\"\\] +# HEDDLE_PLUGIN_PATH"));
+  write("copy.toml", text);
+  EXPECT_THAT(succeed(words("config --config copy.toml")), HasSubstr(folder + "/one"));
 }
 
 TEST_F(Reports, InspectGivesParametersAndLayouts) {

@@ -6,6 +6,8 @@
 namespace heddle::cli {
 namespace {
 
+constexpr const char* commands = "start with devices, run, inspect or config";
+
 constexpr const char* run_examples = R"(
 NAME is a buffer's block, instance or only member, its binding (2) or its set and binding (1.2);
 or the name of a push constant, a member of a uniform block or a specialisation constant.
@@ -87,7 +89,8 @@ std::string run_command_line(int argc, const char* const* argv) {
   CLI::App& config = add_command("config", show_config, "Show the settings and their origins");
   add_run_flags(run, options);
   add(inspect, "--arg", "NAME=VALUE", options.arguments, "Set a specialisation constant");
-  add(inspect, "--dump", "STAGE[,STAGE]", options.dumps, "Print code; the CPU has ir, llvm and asm")
+  add(inspect, "--dump", "STAGE[,STAGE]", options.dumps,
+      "Print code; the CPU has steps, ir, llvm, asm")
       ->delimiter(',');
   for (CLI::App* command : {&run, &inspect}) add_compile_flags(*command, options);
   for (CLI::App* command : {&devices, &run, &inspect, &config})
@@ -99,10 +102,18 @@ std::string run_command_line(int argc, const char* const* argv) {
     std::ostringstream text;
     app.exit(request, text);
     return text.str();
+  } catch (const CLI::ExtrasError&) {
+    // The words after the first stray one are most often its values.
+    const std::string stray = app.remaining(true).at(0);
+    if (app.get_subcommands().empty() || stray == argv[1]) {
+      throw UsageError("'{}' is not a command; {}", stray, commands);
+    }
+    throw UsageError("'{}' was not expected; see heddle {} --help", stray,
+                     app.get_subcommands().front()->get_name());
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}; see --help", error.what());
   }
-  if (!chosen) throw UsageError("name a command: devices, run, inspect or config; see --help");
+  if (!chosen) throw UsageError("{}; see --help", commands);
   return chosen(options);
 }
 

@@ -71,7 +71,7 @@ Runtime make_runtime(const Options& options, LogLevel least) {
     if (dot == name.npos) {
       throw UsageError("--backend-option: '{}' is not of the form BACKEND.KEY=VALUE", text);
     }
-    settings.set_backend_option(name.substr(0, dot), name.substr(dot + 1), value);
+    settings.set_backend_option(name.substr(0, dot), name.substr(dot + 1), value, "command line");
   }
   if (options.verbose) least = LogLevel::debug;
   settings.set_log_sink([least](LogLevel level, std::string_view message) {

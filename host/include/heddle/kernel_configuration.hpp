@@ -81,6 +81,13 @@ class HEDDLE_API KernelConfiguration {
   [[nodiscard]] const std::vector<std::pair<std::string, OptionValue>>& options() const noexcept;
   KernelConfiguration& set_option(std::string key, OptionValue value);
 
+  /// For `std::size_t` and the like. A value above 2^63 - 1 is `invalid_argument`.
+  template <std::unsigned_integral T>
+    requires(sizeof(T) == sizeof(std::int64_t))
+  KernelConfiguration& set_option(std::string key, T value) {
+    return set_option(std::move(key), Scalar(value).template as<std::int64_t>());
+  }
+
   /// False if there was no such option.
   bool remove_option(std::string_view key);
 

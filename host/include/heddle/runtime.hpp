@@ -12,14 +12,15 @@ class Core;
 /// The library's version, such as "1.0.0".
 [[nodiscard]] HEDDLE_API std::string_view version() noexcept;
 
-/// What an application needs of a device: `{.features = {Feature::float64}}`.
+/// What an application needs of a device: `{.features = {Feature::float64}}`. Every member has an
+/// initialiser, so that `-Wextra` does not warn of those left out.
 struct Requirements {
-  std::vector<Feature> features;
+  std::vector<Feature> features{};
   std::uint64_t memory_size = 0;    ///< At least this many bytes.
   std::uint32_t subgroup_size = 0;  ///< A size that kernels can require, or 0.
-  std::string language;             ///< A language that it takes, or empty.
+  std::string language{};           ///< A language that it takes, or empty.
   /// Any further test. It gives the reason to pass a device over, or nothing to accept it.
-  std::function<std::optional<std::string>(const DeviceInfo&)> reject;
+  std::function<std::optional<std::string>(const DeviceInfo&)> reject{};
 };
 
 /// A candidate that was not chosen.
@@ -49,7 +50,7 @@ struct PluginInfo {
 struct Setting {
   std::string key;     ///< Dotted, such as "backends.cpu.threads".
   std::string value;   ///< As TOML spells it.
-  std::string origin;  ///< "default", "application", "FILE:LINE" or an environment variable's name.
+  std::string origin;  ///< Such as "default", "application", "FILE:LINE" or a variable's name.
 };
 
 /// The way in: it reads the configuration, finds plugins, and orders all work on its buffers. Cheap

@@ -30,8 +30,10 @@ class HEDDLE_API RuntimeOptions {
   /// A plugin's file, or a folder of them, to load before all others.
   RuntimeOptions& add_plugin_path(std::string path);
 
-  /// As `key = value` under `[backends.NAME]`. Booleans read "true" or "false".
-  RuntimeOptions& set_backend_option(std::string backend, std::string key, std::string value);
+  /// As `key = value` under `[backends.NAME]`. Booleans read "true" or "false". `origin` is what
+  /// messages and `Setting::origin` call the place that the option came from.
+  RuntimeOptions& set_backend_option(std::string backend, std::string key, std::string value,
+                                     std::string origin = "application");
 
   /// Uses only what these options give: no environment variable, no search for a configuration
   /// file, and no plugin from beside the library.

@@ -8,15 +8,15 @@ namespace {
 
 using namespace detail;
 
-Device require(const std::shared_ptr<Core>& core, std::span<const std::string> selectors,
+Device require(const std::shared_ptr<Core>& core, const SelectorList& wanted,
                const Requirements& requirements) {
   return Internals::make_device(core,
-                                require_device(core->engine().backends, selectors, requirements));
+                                require_device(core->engine().backends, wanted, requirements));
 }
 
-Selection choose(const std::shared_ptr<Core>& core, std::span<const std::string> selectors,
+Selection choose(const std::shared_ptr<Core>& core, const SelectorList& wanted,
                  const Requirements& requirements) {
-  Choice choice = choose_device(core->engine().backends, selectors, requirements);
+  Choice choice = choose_device(core->engine().backends, wanted, requirements);
   Selection selection{.passed_over = std::move(choice.passed_over)};
   if (choice.device != nullptr) selection.device = Internals::make_device(core, *choice.device);
   return selection;
@@ -49,7 +49,7 @@ Device Runtime::device(const Requirements& requirements) const {
 }
 
 Device Runtime::device(std::string_view selector, const Requirements& requirements) const {
-  return require(core_, std::array{std::string(selector)}, requirements);
+  return require(core_, {.selectors = {std::string(selector)}}, requirements);
 }
 
 Device Runtime::device_for_kernel(std::string_view name) const {
@@ -61,7 +61,7 @@ Selection Runtime::select(const Requirements& requirements) const {
 }
 
 Selection Runtime::select(std::string_view selector, const Requirements& requirements) const {
-  return choose(core_, std::array{std::string(selector)}, requirements);
+  return choose(core_, {.selectors = {std::string(selector)}}, requirements);
 }
 
 std::vector<Device> Runtime::devices() const {

@@ -26,10 +26,10 @@ RuntimeOptions& RuntimeOptions::add_plugin_path(std::string path) {
 }
 
 RuntimeOptions& RuntimeOptions::set_backend_option(std::string backend, std::string key,
-                                                   std::string value) {
+                                                   std::string value, std::string origin) {
   backend = detail::lower_case(backend);
   edit(data_).backend_options.push_back(
-      {std::move(backend), std::move(key), std::move(value), "application"});
+      {std::move(backend), std::move(key), std::move(value), std::move(origin)});
   return *this;
 }
 

@@ -30,8 +30,11 @@ std::string describe(ElementType element) {
 /// Whether a value by position stands for a whole block, as against its first member.
 bool is_whole_block(const ValueContent& value, const Binding& binding, const View& view) {
   if (value.buffer != nullptr) return true;
-  if (!value.is_list) return size_fits(value.bytes.size(), view, binding.kind);
-  return value.count == count_components(view.members);
+  if (value.is_list) return value.count == count_components(view.members);
+  const std::size_t size = value.bytes.size();
+  const Field& first = view.members.front();
+  // One that is too large for the first member was meant for the block, which its error must name.
+  return size_fits(size, view, binding.kind) || (size > first.size() && !size_fits(size, first));
 }
 
 void store_numbers(const ValueContent& value, std::span<const Field> fields, std::byte* block) {

@@ -43,8 +43,8 @@ std::string Includer::find(const std::string& name, const std::string& from,
     }
   }
   throw Error(ErrorCode::compile_failed,
-              folders.empty() ? fmt::format("cannot find '{}': there is no include path", name)
-                              : fmt::format("cannot find '{}' in {}", name, join(folders)));
+              folders.empty() ? "there is no include path to look in"
+                              : fmt::format("there is no such file in {}", join(folders)));
 }
 
 heddle_status Includer::read(void* context, heddle_string name, heddle_string from,

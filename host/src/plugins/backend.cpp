@@ -1,5 +1,7 @@
 #include "plugins/backend.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "system/names.hpp"
@@ -21,6 +23,21 @@ LogLevel level_of(heddle_log_level level) {
 
 void log_for_plugin(void* log, heddle_log_level level, heddle_string message) noexcept {
   (*static_cast<Log*>(log))(level_of(level), {message.data, message.size});
+}
+
+/// A section for an absent backend is no error, so a misspelt name can only be warned of. Names
+/// that differ in the first letter, as "npu" and "cpu" do, are taken to be meant.
+void log_absent_backends(std::span<const BackendOption> options,
+                         const std::vector<std::string>& present, Log& log) {
+  std::set<std::string_view> seen(present.begin(), present.end());
+  for (const BackendOption& option : options) {
+    if (!seen.insert(option.backend).second) continue;
+    const auto nearest = nearest_name(option.backend, present);
+    const bool misspelt = nearest && option.backend.starts_with(nearest->front());
+    log(misspelt ? LogLevel::warning : LogLevel::info,
+        fmt::format("{}: ignoring 'backends.{}', since there is no such backend{}", option.origin,
+                    option.backend, misspelt ? "; " + suggest(option.backend, present) : ""));
+  }
 }
 
 }  // namespace
@@ -129,12 +146,7 @@ std::list<Backend> load_backends(const std::vector<std::string>& files,
   for (const std::string& file : files) {
     backends.emplace_back(file, options, backends, log, owner);
   }
-  const std::vector<std::string> names = names_of(backends);
-  for (const BackendOption& option : options) {
-    if (std::ranges::count(names, option.backend) != 0) continue;
-    log(LogLevel::info, fmt::format("{}: ignoring '{}', since there is no backend '{}'",
-                                    option.origin, option.key, option.backend));
-  }
+  log_absent_backends(options, names_of(backends), log);
   return backends;
 }
 

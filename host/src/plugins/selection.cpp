@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "settings/selector.hpp"
 #include "system/names.hpp"
 
 namespace heddle::detail {
@@ -73,7 +72,7 @@ class Search {
     if (all.empty()) pass_over(nullptr, "there is no GPU");
     for (const Accelerator* device : all) {
       if (std::ranges::count(gpu_kinds, device->info().kind) != 0) continue;
-      pass_over(device, "it is not a hardware GPU");
+      pass_over(device, "'gpu' matches only hardware GPUs");
     }
     std::vector<Accelerator*> found;
     for (const DeviceKind kind : gpu_kinds) {
@@ -108,22 +107,23 @@ class Search {
 
 }  // namespace
 
-Choice choose_device(std::list<Backend>& backends, std::span<const std::string> selectors,
+Choice choose_device(std::list<Backend>& backends, const SelectorList& wanted,
                      const Requirements& requirements) {
   Choice choice;
-  for (const std::string& selector : selectors) {
+  for (const std::string& selector : wanted.selectors) {
     choice.device = Search(backends, selector, choice.passed_over).run(requirements);
     if (choice.device != nullptr) break;
   }
   return choice;
 }
 
-Accelerator& require_device(std::list<Backend>& backends, std::span<const std::string> selectors,
+Accelerator& require_device(std::list<Backend>& backends, const SelectorList& wanted,
                             const Requirements& requirements) {
-  const Choice choice = choose_device(backends, selectors, requirements);
+  const Choice choice = choose_device(backends, wanted, requirements);
   if (choice.device != nullptr) return *choice.device;
 
-  std::string message = fmt::format("no device matches '{}'", join(selectors, "' or '"));
+  std::string message = fmt::format("no device matches '{}'", join(wanted.selectors, "' or '"));
+  if (!wanted.origin.empty()) message = wanted.origin + ": " + message;
   for (const PassedOver& passed : choice.passed_over) {
     message += fmt::format("\n  {}: {}", passed.device.empty() ? passed.selector : passed.device,
                            passed.reason);

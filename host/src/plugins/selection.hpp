@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/backend.hpp"
+#include "settings/selector.hpp"
 
 namespace heddle::detail {
 
@@ -11,13 +12,11 @@ struct Choice {
 };
 
 /// Tries the selectors in order, and starts only the backends that those tried name.
-[[nodiscard]] Choice choose_device(std::list<Backend>& backends,
-                                   std::span<const std::string> selectors,
+[[nodiscard]] Choice choose_device(std::list<Backend>& backends, const SelectorList& wanted,
                                    const Requirements& requirements);
 
 /// As `choose_device`, but finding none throws `no_device`, with the reasons and what is present.
-[[nodiscard]] Accelerator& require_device(std::list<Backend>& backends,
-                                          std::span<const std::string> selectors,
+[[nodiscard]] Accelerator& require_device(std::list<Backend>& backends, const SelectorList& wanted,
                                           const Requirements& requirements);
 
 }  // namespace heddle::detail

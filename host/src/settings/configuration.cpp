@@ -32,7 +32,11 @@ std::vector<std::string> split(const std::string& list, char separator) {
 
 std::optional<std::string> find_file(const Options& options) {
   if (options.configuration_file || options.isolated) return options.configuration_file;
-  if (auto named = variable("HEDDLE_CONFIG")) return named;
+  std::error_code ignored;
+  if (auto named = variable("HEDDLE_CONFIG")) {
+    if (fs::status(*named, ignored).type() != fs::file_type::not_found) return named;
+    throw Error(ErrorCode::unreadable_file, "HEDDLE_CONFIG: there is no file '" + *named + "'");
+  }
   std::vector<fs::path> folders;
   if (const auto folder = variable("XDG_CONFIG_HOME"); folder && folder->starts_with('/')) {
     folders.emplace_back(*folder);
@@ -42,7 +46,7 @@ std::optional<std::string> find_file(const Options& options) {
   folders.emplace_back("/etc");
   for (const fs::path& folder : folders) {
     const fs::path file = folder / "heddle" / "heddle.toml";
-    if (std::error_code ignored; fs::exists(file, ignored)) return file.string();
+    if (fs::exists(file, ignored)) return file.string();
   }
   return std::nullopt;
 }
@@ -64,13 +68,13 @@ void apply_environment(Configuration& configuration) {
   if (auto devices = split(variable("HEDDLE_DEVICE").value_or(""), ','); !devices.empty()) {
     for (const std::string& selector : devices) check_selector_setting(selector, "HEDDLE_DEVICE");
     configuration.record({"devices", spell_list(devices), "HEDDLE_DEVICE"});
+    configuration.devices = {devices, "HEDDLE_DEVICE"};
     for (auto& [name, kernel] : configuration.kernels) {
-      if (kernel.devices.empty()) continue;
-      kernel.devices = devices;
+      if (kernel.devices.selectors.empty()) continue;
+      kernel.devices = configuration.devices;
       configuration.record(
           {spell_key({"kernels", name, "device"}), spell_list(devices), "HEDDLE_DEVICE"});
     }
-    configuration.devices = std::move(devices);
   }
   if (const auto folder = variable("HEDDLE_CACHE_DIR")) {
     configuration.record({"cache.directory", spell_text(*folder), "HEDDLE_CACHE_DIR"});
@@ -94,9 +98,10 @@ void Configuration::set_backend_option(BackendOption option, std::string spellin
   backend_options.push_back(std::move(option));
 }
 
-const std::vector<std::string>& Configuration::devices_for(std::string_view kernel) const {
+const SelectorList& Configuration::devices_for(std::string_view kernel) const {
   const auto found = kernels.find(kernel);
-  return found == kernels.end() || found->second.devices.empty() ? devices : found->second.devices;
+  if (found == kernels.end() || found->second.devices.selectors.empty()) return devices;
+  return found->second.devices;
 }
 
 std::optional<Bounds> Configuration::bounds_for(std::string_view kernel) const {
@@ -105,8 +110,8 @@ std::optional<Bounds> Configuration::bounds_for(std::string_view kernel) const {
 }
 
 Configuration load_configuration(const Options& options) {
-  Configuration configuration{.file = find_file(options), .devices = {"gpu", "cpu"}};
-  configuration.record({"devices", spell_list(configuration.devices), "default"});
+  Configuration configuration{.file = find_file(options), .devices = {.selectors = {"gpu", "cpu"}}};
+  configuration.record({"devices", spell_list(configuration.devices.selectors), "default"});
   configuration.record({"plugin_paths", spell_list({}), "default"});
   if (configuration.file) read_configuration_file(*configuration.file, configuration);
   if (!options.isolated) apply_environment(configuration);

@@ -6,18 +6,19 @@
 #include <heddle/runtime.hpp>
 
 #include "settings/options.hpp"
+#include "settings/selector.hpp"
 
 namespace heddle::detail {
 
 /// A `[kernels.NAME]` section.
 struct KernelSettings {
-  std::vector<std::string> devices;  ///< Selectors; empty to follow the `devices` setting.
+  SelectorList devices;  ///< With no selectors, the `devices` setting decides.
   std::optional<Bounds> bounds;
 };
 
 struct Configuration {
   std::optional<std::string> file;
-  std::vector<std::string> devices;
+  SelectorList devices;
   /// Absolute, and in the order of precedence.
   std::vector<std::string> plugin_paths;
   std::optional<Bounds> bounds;
@@ -32,7 +33,7 @@ struct Configuration {
   /// Adds to `backend_options`, likewise. `spelling` is the value as TOML has it.
   void set_backend_option(BackendOption option, std::string spelling);
 
-  [[nodiscard]] const std::vector<std::string>& devices_for(std::string_view kernel) const;
+  [[nodiscard]] const SelectorList& devices_for(std::string_view kernel) const;
   [[nodiscard]] std::optional<Bounds> bounds_for(std::string_view kernel) const;
 };
 

@@ -100,13 +100,13 @@ class Entry {
   std::uint32_t line_;
 };
 
-std::vector<std::string> read_selectors(const Entry& entry, Configuration& configuration) {
+SelectorList read_selectors(const Entry& entry, Configuration& configuration) {
   std::vector<std::string> selectors = entry.texts();
   if (selectors.empty()) entry.refuse_value("at least one device selector");
   for (const std::string& selector : selectors) check_selector_setting(selector, entry.origin());
   configuration.record(
       entry.setting(entry.node().is_string() ? spell(entry.node()) : spell_list(selectors)));
-  return selectors;
+  return {std::move(selectors), entry.origin()};
 }
 
 Bounds read_bounds(const Entry& entry, Configuration& configuration) {
@@ -175,8 +175,10 @@ toml::table parse(const std::string& path) {
   try {
     return toml::parse(read_file(path, file_limit_mib));
   } catch (const toml::parse_error& error) {
+    const bool is_bare_word = error.description().ends_with("could not determine value type");
     throw Error(ErrorCode::invalid_setting,
-                fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+                fmt::format("{}:{}: {}{}", path, error.source().begin.line, error.description(),
+                            is_bare_word ? "; text needs quotes around it" : ""));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::limit_exceeded) throw;
     throw Error(ErrorCode::invalid_setting, error.what());

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heddle::detail {
 
@@ -23,5 +24,11 @@ struct Selector {
 
 /// The same check for a setting. Throws `invalid_setting`, with its origin.
 void check_selector_setting(std::string_view text, std::string_view origin);
+
+/// Selectors to try in order.
+struct SelectorList {
+  std::vector<std::string> selectors;
+  std::string origin;  ///< "FILE:LINE" or a variable's name; empty for the default and for code.
+};
 
 }  // namespace heddle::detail

@@ -30,7 +30,7 @@ struct Diagnosis {
   std::string_view cause;
 };
 
-constexpr std::array<Diagnosis, 5> diagnoses = {{
+constexpr std::array<Diagnosis, 6> diagnoses = {{
     {"GL_KHR_cooperative_matrix", HEDDLE_STATUS_UNSUPPORTED,
      "cooperative matrices are not supported"},
     {"'coopmat'", HEDDLE_STATUS_UNSUPPORTED, "cooperative matrices are not supported"},
@@ -39,6 +39,10 @@ constexpr std::array<Diagnosis, 5> diagnoses = {{
     {"Recursion detected", HEDDLE_STATUS_COMPILE_FAILED, "recursion is not allowed"},
     {"require version 140", HEDDLE_STATUS_COMPILE_FAILED,
      "the source must start with '#version 450' or another version that has compute shaders"},
+    // glslang reports every byte above 127 as this one.
+    {"'\x80' : unexpected token", HEDDLE_STATUS_COMPILE_FAILED,
+     "only comments may have characters that are not ASCII; look for a no-break space, a dash or "
+     "an accent"},
 }};
 
 std::string_view tidy(std::string_view message) {

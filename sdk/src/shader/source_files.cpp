@@ -11,6 +11,12 @@ namespace {
 /// Without a byte-order mark, and with plain line ends.
 std::string clean_text(std::string_view bytes, std::string_view name) {
   limits::source_size.check(bytes.size(), name);
+  if (bytes.starts_with("\x03\x02\x23\x07")) {
+    throw Error(HEDDLE_STATUS_COMPILE_FAILED,
+                fmt::format("{}: this is SPIR-V, not source text; end its name in .spv or set its "
+                            "language to spirv",
+                            name));
+  }
   const bool has_wide_mark = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   if (has_wide_mark || bytes.find('\0') != std::string_view::npos) {
     throw Error(HEDDLE_STATUS_COMPILE_FAILED,

@@ -51,8 +51,15 @@ TEST(Glsl, WhatIsNotAKernelsTextIsNamed) {
   EXPECT_EQ(refusal(failed, {"\xEF\xBB\xBF\r\n"}), "kernel: the source is empty");
   EXPECT_THAT(refusal(failed, {"\xFF\xFE#\0v\0"s}), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal(failed, {"\0#\0v"s}), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal(failed, {"\x03\x02\x23\x07\0"s}), HasSubstr("this is SPIR-V"));
   EXPECT_THAT(refusal(failed, {"void main() {}"}), HasSubstr("#version 450"));
   EXPECT_THAT(refusal(unsupported, {"x", "wgsl"}), HasSubstr("'wgsl'"));
+}
+
+TEST(Glsl, APastedNoBreakSpaceIsNamedUnlessItIsInAComment) {
+  EXPECT_THAT(refusal(failed, glsl("y[0] =\u00a01;")),
+              HasSubstr("kernel:4: only comments may have characters that are not ASCII"));
+  EXPECT_THAT(stored_constants(build(glsl("y[0] = /*\u00a0*/ 1;"))), ElementsAre(1));
 }
 
 TEST(Glsl, GraphicsShadersAreRefusedAsSuch) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <locale>
 
 #include <heddle/sdk/error.hpp>
 
@@ -17,10 +18,15 @@ namespace {
 }
 
 Isa lower_to(Isa isa, std::string_view ceiling) {
+  // The makers write "AVX-512".
+  std::string plain;
+  for (const char letter : ceiling) {
+    if (letter != '-') plain += std::tolower(letter, std::locale::classic());
+  }
   // One file serves a mixed fleet, so another architecture's ceiling is no error and no limit.
-  if (ceiling == "neon") return isa;
+  if (plain == "neon") return isa;
   for (const Isa known : {Isa::scalar, Isa::sse42, Isa::avx2, Isa::avx512}) {
-    if (ceiling == name(known)) return std::min(isa, known);
+    if (plain == name(known)) return std::min(isa, known);
   }
   refuse("isa", "scalar, sse4.2, avx2, avx512 or neon", ceiling);
 }

@@ -72,6 +72,8 @@ TEST(Settings, IsaIsACeiling) {
   EXPECT_EQ(choose("sse4.2"), Isa::sse42);
   EXPECT_EQ(choose("avx2"), Isa::avx2);
   EXPECT_EQ(choose("avx512"), Isa::avx2);
+  EXPECT_EQ(choose("SSE4.2"), Isa::sse42);
+  EXPECT_EQ(choose("AVX-512"), Isa::avx2);
   EXPECT_EQ(choose("neon"), Isa::avx2);
 }
 
