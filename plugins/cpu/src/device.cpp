@@ -131,9 +131,6 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
                             .optimisation = request.optimisation,
                             .check_bounds = request.check_bounds && settings.check_bounds,
                             .options = request.options});
-  if (!sdk::find(compiled.plan, "strategy")) {
-    compiled.plan.insert(compiled.plan.begin(), {"strategy", std::string(name(settings.isa))});
-  }
   return pack({.isa = settings.isa,
                .object = std::move(compiled.object),
                .slot_count = count_slots(shader.description),
