@@ -41,6 +41,12 @@ TEST(EmittedCode, VaryingDivisionIsNotDoneLaneByLane) {
   EXPECT_THAT(dump("asm", "counts[i] /= n;"), AllOf(HasSubstr("vdivpd"), Not(HasSubstr("divl"))));
 }
 
+TEST(EmittedCode, HalvesAreConvertedARegisterAtATime) {
+  const std::string text =
+      dump("asm", "float16_t h = float16_t(x[i]); y[i] = float(h > 0.5hf ? h * h : h + 1.0hf);");
+  EXPECT_THAT(text, AllOf(ContainsRegex("vcvtps2ph[^\n]*zmm"), Not(HasSubstr("pextrw"))));
+}
+
 TEST(EmittedCode, OnlyAtomicsOnBuffersLock) {
   EXPECT_THAT(dump("asm", "atomicAdd(counts[i], 1);"), HasSubstr("lock"));
   EXPECT_THAT(dump("asm", "counts[i] = atomicAdd(total, i);"), Not(HasSubstr("lock")));

@@ -8,6 +8,7 @@ CompiledKernel compile_body(const std::string& body, const CompileOptions& optio
                             const std::string& size) {
   const std::string source = R"(#version 450
     #extension GL_KHR_shader_subgroup_arithmetic : require
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
     layout()" + size + R"() in;
     layout(binding = 0) readonly buffer X { float x[]; };
     layout(binding = 1) buffer Y { float y[]; };

@@ -110,6 +110,12 @@ TEST(Accesses, AnIndexThatIsProvedInRangeIsNotTested) {
   EXPECT_THAT(dump("ir", "tile[t] = 1; barrier(); tile[t] += tile[t / 16];"), lacks("when"));
 }
 
+TEST(Accesses, AVeryLongExpressionOfTheLaneIsNotFollowed) {
+  std::string body = "uint k = t;";
+  for (int step = 0; step < 4000; ++step) body += "k = (k * 3 + 1) ^ t;";
+  EXPECT_THAT(usual_path(body + "y[k] = 1;", "local_size_x = 16"), has("scatter"));
+}
+
 TEST(Accesses, AtomicsOnOneAddressAreCombined) {
   EXPECT_THAT(usual_path("counts[1 + i] = atomicAdd(counts[0], i);"),
               AllOf(has("atomic_once"), lacks("atomic_by_lane")));

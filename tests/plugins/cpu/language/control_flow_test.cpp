@@ -227,12 +227,24 @@ TEST_P(ControlFlow, EachCallHasItsOwnVariablesAndCopiesItsArguments) {
                }));
 }
 
+TEST_P(ControlFlow, ClocksAdvance) {
+  expect_words(R"(
+    #extension GL_EXT_shader_realtime_clock : require
+    #extension GL_AMD_gcn_shader : require
+    void main() {
+      uint64_t first = timeAMD(), second = packUint2x32(clockRealtime2x32EXT());
+      while (second == first) second = clockRealtimeEXT();
+      y[0] = x[0] + uint(second > first);
+    })",
+               {0}, {1});
+}
+
 TEST_P(ControlFlow, WhatTheCpuLacksIsRefusedByNameAndLine) {
-  expect_error(ErrorCode::unsupported, {"probe:5", "OpReadClockKHR"}, [&] {
-    (void)compile(R"(#extension GL_EXT_shader_realtime_clock : require
-      layout(binding = 0) buffer Y { uvec2 y; };
+  expect_error(ErrorCode::unsupported, {"probe:5", "OpGroupNonUniformPartitionNV"}, [&] {
+    (void)compile(R"(#extension GL_NV_shader_subgroup_partitioned : require
+      layout(binding = 0) buffer Y { uvec4 y; };
       void main() {
-        y = clockRealtime2x32EXT();
+        y = subgroupPartitionNV(y.x);
       })");
   });
 }

@@ -299,5 +299,18 @@ TEST_P(Floats, PackingRoundsAndClamps) {
                  std::max(std::int16_t(int(x) * 256) / 32767.0, -1.0))});
 }
 
+TEST_P(Floats, ADirectionFindsItsCubeFaceAndCoordinates) {
+  expect_words(R"(
+    #extension GL_AMD_gcn_shader : require
+    layout(local_size_x = 6) in;
+    void main() {
+      vec3 direction = vec3(1, 2, 3);
+      direction[I / 2] = I % 2 == 0 ? 4.0 : -4.0;
+      uvec2 eighths = uvec2(cubeFaceCoordAMD(direction) * 8);
+      y[I] = x[0] + 100 * uint(cubeFaceIndexAMD(direction)) + 10 * eighths.x + eighths.y;
+    })",
+               {0}, {12, 172, 257, 351, 452, 532});
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -115,6 +115,19 @@ Value call_maths(const Lanes& lanes, const Node& node, const Values& operands) {
   return count == 0 ? code.element(whole, 0) : code.slice(whole, 0, count);
 }
 
+/// Given that the value is a float.
+bool holds_halves(const Code& code, Value value) {
+  return LLVMTypeOf(value) == shaped_like(code.int_type(16), value);
+}
+
+Value convert_float(const Code& code, Value value, LLVMTypeRef element, bool widens) {
+  LLVMTypeRef half = LLVMHalfTypeInContext(code.context());
+  if (holds_halves(code, value)) value = code.cast(LLVMBitCast, value, half);
+  value = code.cast(widens ? LLVMFPExt : LLVMFPTrunc, value,
+                    element == code.int_type(16) ? half : element);
+  return code.cast(LLVMBitCast, value, element);
+}
+
 Value convert(const Lanes& lanes, const Node& node, Value value) {
   const Code& code = lanes.code;
   const Type from = node.operands[0]->type;
@@ -126,7 +139,8 @@ Value convert(const Lanes& lanes, const Node& node, Value value) {
     case Op::trunc:
       return node.type == Type::b1 ? lanes.from_condition(cast(LLVMTrunc)) : cast(LLVMTrunc);
     case Op::bitcast: return cast(LLVMBitCast);
-    case Op::fconvert: return cast(bits(node.type) > bits(from) ? LLVMFPExt : LLVMFPTrunc);
+    case Op::fconvert:
+      return convert_float(code, value, lanes.type(node.type), bits(node.type) > bits(from));
     case Op::s_to_f: return cast(LLVMSIToFP);
     case Op::u_to_f: return cast(LLVMUIToFP);
     default:
@@ -141,7 +155,7 @@ Value add_or_fuse(Lanes& lanes, const Node& sum, Values terms) {
     return term->op == Op::fmul && !term->precise && term->uses == 1 &&
            term->varying() == sum.varying();
   };
-  if (sum.precise || sum.type == Type::f16 || std::ranges::none_of(sum.operands, fuses)) {
+  if (sum.precise || std::ranges::none_of(sum.operands, fuses)) {
     return emit_combine(code, sum.op, terms[0], terms[1]);
   }
   const std::size_t product = fuses(sum.operands[1]) ? 1 : 0;
@@ -156,6 +170,12 @@ Value add_or_fuse(Lanes& lanes, const Node& sum, Values terms) {
 }  // namespace
 
 Value emit_combine(const Code& code, Op op, Value a, Value b) {
+  if (op >= Op::fadd && holds_halves(code, a)) {
+    LLVMTypeRef single = LLVMFloatTypeInContext(code.context());
+    const Value wide = convert_float(code, a, single, true);
+    const Value combined = emit_combine(code, op, wide, convert_float(code, b, single, true));
+    return convert_float(code, combined, code.int_type(16), false);
+  }
   switch (op) {
     case Op::add: return code.binary(LLVMAdd, a, b);
     case Op::sub: return code.binary(LLVMSub, a, b);

@@ -30,6 +30,9 @@ LLVMAtomicRMWBinOp machine_operation(Op combine) {
 
 Value update_atomically(const Code& code, const Node& node, Value place, Value value,
                         Value comparator) {
+  LLVMTypeRef held = LLVMTypeOf(value);
+  if (node.type == ir::Type::f16)
+    value = code.cast(LLVMBitCast, value, LLVMHalfTypeInContext(code.context()));
   Value old = nullptr;
   if (node.combine == Op::load) {
     old = code.load(LLVMTypeOf(value), place);
@@ -40,7 +43,8 @@ Value update_atomically(const Code& code, const Node& node, Value place, Value v
     old = LLVMBuildAtomicRMW(code, machine_operation(node.combine), place, value, ordering, 0);
   }
   LLVMSetAlignment(old, bytes(node.type));
-  return node.combine == Op::eq ? LLVMBuildExtractValue(code, old, 0, "") : old;
+  return node.combine == Op::eq ? LLVMBuildExtractValue(code, old, 0, "")
+                                : code.cast(LLVMBitCast, old, held);
 }
 
 Value update_alone(const Code& code, const Node& node, Value place, Value value, Value comparator) {

@@ -52,6 +52,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
       return;
     case Op::restore:
       return lanes.define(node, code.load(lanes.type(node), storage.saved(node.immediate)));
+    case Op::clock: return lanes.define(node, code.intrinsic("llvm.readcyclecounter", {}, {}));
     case Op::fence: LLVMBuildFence(code, LLVMAtomicOrderingAcquireRelease, 0, ""); return;
     default: return lanes.define(node, emit_arithmetic(lanes, node));
   }

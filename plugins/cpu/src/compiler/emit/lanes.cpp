@@ -9,7 +9,6 @@ using ir::Type;
 LLVMTypeRef Lanes::type(Type type, bool varying) const {
   LLVMTypeRef element = nullptr;
   switch (type) {
-    case Type::f16: element = LLVMHalfTypeInContext(code.context()); break;
     case Type::f32: element = LLVMFloatTypeInContext(code.context()); break;
     case Type::f64: element = LLVMDoubleTypeInContext(code.context()); break;
     case Type::b1: element = code.int_type(varying && isa != Isa::avx512 ? 32 : 1); break;

@@ -9,6 +9,7 @@ namespace heddle::cpu::emit {
 /// How the IR's values are held. A uniform one is a scalar. A varying one is a vector of all the
 /// lanes, which LLVM cuts into registers. Varying booleans are masks: bits with AVX-512, and
 /// otherwise 32-bit lanes, since LLVM packs and unpacks narrower ones at every branch.
+/// Halves are held as 16-bit integers, since LLVM takes vectors of them apart.
 class Lanes {
  public:
   Lanes(Code& into, Isa target, unsigned lanes) : code(into), isa(target), count(lanes) {}

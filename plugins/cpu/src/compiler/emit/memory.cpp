@@ -173,9 +173,7 @@ class Access {
     };
     Values members;
     for (const Node* value : values()) members.push_back(lanes_.vector(value));
-    // LLVM has no masked stores of halves.
-    const Value all =
-        code_.cast(LLVMBitCast, code_.concatenate(members), code_.int_type(bits(type)));
+    const Value all = code_.concatenate(members);
 
     unsigned first = 0;
     for (const Node* offset : offsets()) {

@@ -1,4 +1,4 @@
-// Integer and boolean identities. Floats are left exactly as the source wrote them.
+// Integer and boolean identities. Floats keep the values that the source gives them.
 //
 // Beyond the usual folding, the rules keep index arithmetic in the form `base + offset`, where the
 // offset depends only on the lane. That is how `(vector_base + lane) / 16` is seen to be the same
@@ -25,7 +25,8 @@ auto rank(const Node* node) {
 }
 
 bool has_offset(const Node* node) {
-  return node->op == Op::add && !node->facts.per_lane && node->operands[1]->facts.per_lane;
+  return node->op == Op::add && !node->operands[0]->facts.per_lane &&
+         node->operands[1]->facts.per_lane;
 }
 
 bool has_constant(const Node* node, Op op) {
@@ -54,6 +55,15 @@ bool fits_below(const Node* offset, const Node* base, unsigned zeros = 63) {
 /// Whether `x < limit` is the same in every lane, because both it and `x`'s base are aligned.
 bool is_decided_by_base(const Node* x, const Node* limit) {
   return has_offset(x) && fits_below(x->operands[1], x->operands[0], limit->facts.zeros);
+}
+
+/// Does an operation on halves in single precision. That rounds as half precision would.
+Node* widen_halves(Builder& b, Op op, Type type, Nodes operands) {
+  for (Node*& operand : operands) {
+    if (operand->type == Type::f16) operand = b.make(Op::fconvert, Type::f32, {operand});
+  }
+  Node* wide = b.make(op, type == Type::f16 ? Type::f32 : type, std::move(operands));
+  return type == Type::f16 ? b.make(Op::fconvert, type, {wide}) : wide;
 }
 
 class Rules {
@@ -251,6 +261,10 @@ Node* apply_algebra(Builder& builder, Op op, Type type, Nodes& operands) {
     if (const auto bits = evaluate(op, type, operands[0]->type, values)) {
       return builder.constant(type, *bits);
     }
+  }
+  if (op >= Op::fadd && op != Op::fconvert &&
+      (type == Type::f16 || operands[0]->type == Type::f16)) {
+    return widen_halves(builder, op, type, operands);
   }
   if (commutes(op) && rank(operands[0]) > rank(operands[1])) std::swap(operands[0], operands[1]);
   if (const auto twin = unsigned_twin(op); twin && std::ranges::all_of(operands, is_non_negative)) {

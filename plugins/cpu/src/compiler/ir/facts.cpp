@@ -6,6 +6,9 @@
 namespace heddle::cpu::ir {
 namespace {
 
+/// Expressions of the lane number are evaluated and copied by recursion.
+constexpr unsigned max_per_lane_depth = 24;
+
 struct Range {
   std::uint64_t low;
   std::uint64_t high;
@@ -101,12 +104,17 @@ unsigned zeros(const Function& function, const Node& node) {
 Facts deduce_facts(const Function& function, const Node& node) {
   const auto [low, high] = range(function, node);
   const bool integer_operation = node.op >= Op::add && node.op <= Op::trunc;
-  const auto per_lane = [](const Node* operand) { return operand->facts.per_lane; };
+  bool per_lane = node.is_constant() || node.op == Op::lane || integer_operation;
+  unsigned depth = 0;
+  for (const Node* operand : node.operands) {
+    depth = std::max(depth, operand->facts.depth + 1U);
+    per_lane &= operand->facts.per_lane && depth <= max_per_lane_depth;
+  }
   return {.low = low,
           .high = high,
           .zeros = static_cast<std::uint8_t>(std::min(zeros(function, node), bits(node.type))),
-          .per_lane = node.is_constant() || node.op == Op::lane ||
-                      (integer_operation && std::ranges::all_of(node.operands, per_lane))};
+          .per_lane = per_lane,
+          .depth = static_cast<std::uint8_t>(per_lane ? depth : 0)};
 }
 
 }  // namespace heddle::cpu::ir

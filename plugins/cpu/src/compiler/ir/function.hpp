@@ -27,7 +27,9 @@ struct Facts {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
   std::uint8_t zeros = 0;  ///< Low bits that are 0.
-  bool per_lane = false;   ///< It depends on nothing but constants and the lane number.
+  /// It is a short expression of nothing but constants and the lane number.
+  bool per_lane = false;
+  std::uint8_t depth = 0;  ///< Of that expression.
 };
 
 struct Node;

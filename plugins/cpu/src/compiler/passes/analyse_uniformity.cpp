@@ -57,6 +57,7 @@ class Analysis {
       case Op::atomic_by_lane: return lane_;
       case Op::vector_base:
       case Op::ballot:
+      case Op::clock:
       case Op::atomic_once: return Level::vector;
       case Op::shuffle:
         return std::max(Level::vector, std::min(node.operands[0]->level, node.operands[1]->level));

@@ -51,10 +51,8 @@ class PassCounter {
 
   /// Collects the conditions for leaving that every pass meets.
   void find_tests(const Nodes& body) {
-    const Nodes& leaving = escapes_[&loop_];
-    const auto leaves = [&](const Node* exit) {
-      return std::ranges::find(leaving, exit) != leaving.end();
-    };
+    // A block is made before anything inside it.
+    const auto leaves = [&](const Node* exit) { return exit->target->id < loop_.id; };
     for (const Node* node : body) {
       if (node->op == Op::block) find_tests(node->body);
       if (!std::ranges::all_of(escapes_[node], leaves)) return;

@@ -1,4 +1,4 @@
-// Instructions of the extended sets.
+// Instructions of the extended sets, and the clocks.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -80,15 +80,39 @@ Numbers trinary(Context& c, Instruction in) {
                   [&](std::size_t i) { return amd_trinary(in[3], slice(arguments, i)); });
 }
 
+Numbers clock(Context& c, Instruction in) {
+  const Type& type = c.result_type(in);
+  if (type.shape > Shape::vector || bits(type.scalar) * type.scalars != 64) return {};
+  return reinterpret({Number(c.b, c.b.append(ir::Op::clock, ir::Type::i64))}, type.scalar);
+}
+
+Numbers gcn(Context& c, Instruction in) {
+  enum : std::uint32_t { cube_face_index = 1, cube_face_coordinates, time };
+  if (in[3] == time) return clock(c, in);
+  const Type& type = c.result_type(in);
+  const Numbers direction = c.numbers(in[first_argument]);
+  if (direction.size() != 3 || !is_float(type.scalar) || direction[0].type() != type.scalar)
+    return {};
+  const Numbers face = amd_cube_face(direction);
+  if (in[3] == cube_face_index && type.scalars == 1) return {face[0]};
+  if (in[3] == cube_face_coordinates && type.scalars == 2) return {face[1], face[2]};
+  return {};
+}
+
 /// Empty if the instruction is unknown.
 Numbers compute(Context& c, Instruction in, std::string_view set) {
   if (set == "GLSL.std.450") return glsl(c, in);
+  if (set == "SPV_AMD_gcn_shader") return gcn(c, in);
   return set == "SPV_AMD_shader_trinary_minmax" ? trinary(c, in) : Numbers{};
 }
 
 }  // namespace
 
 bool read_extended(Context& c, Instruction in) {
+  if (in.opcode() == spv::OpReadClockKHR) {
+    c.define(in, clock(c, in));
+    return true;
+  }
   if (in.opcode() != spv::OpExtInst) return false;
   const std::string_view set = c.module.name(in[2]);
   if (set.starts_with("NonSemantic.")) return true;
