@@ -21,10 +21,7 @@ target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURC
 target_compile_features(heddle PUBLIC cxx_std_20)
 target_link_libraries(heddle PRIVATE Heddle::abi Boost::headers fmt::fmt Threads::Threads
                                      tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
-set_source_files_properties(src/plugins/plugin.cpp PROPERTIES
-  COMPILE_DEFINITIONS BOOST_DLL_USE_STD_FS)
-set_source_files_properties(src/api/runtime.cpp PROPERTIES
-  COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(heddle PRIVATE BOOST_DLL_USE_STD_FS HEDDLE_VERSION="${PROJECT_VERSION}")
 set_target_properties(heddle PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

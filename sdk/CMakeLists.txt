@@ -36,3 +36,8 @@ add_library(Heddle::shader ALIAS heddle_shader)
 target_link_libraries(heddle_shader
   PUBLIC Heddle::sdk $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>
   PRIVATE ShaderLibraries::ShaderLibraries Threads::Threads fmt::fmt)
+if(HEDDLE_SANITIZERS)
+  # glslang is built without the type information that this check links to.
+  set_source_files_properties(src/shader/compile_hlsl.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()

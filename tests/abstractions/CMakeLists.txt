@@ -10,6 +10,7 @@ foreach(header ${headers})
   endforeach()
 endforeach()
 add_library(abi_headers OBJECT ${sources})
+set_target_properties(abi_headers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(abi_headers PRIVATE Heddle::abi)
 target_compile_options(abi_headers PRIVATE -Wpadded -Wconversion -pedantic-errors -Werror)
 

@@ -4,8 +4,8 @@ add_library(heddle_workloads STATIC
   workloads/workload.cpp heddle_trial.cpp)
 target_include_directories(heddle_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_workloads PUBLIC heddle fmt::fmt)
-set_source_files_properties(heddle_trial.cpp PROPERTIES
-  COMPILE_DEFINITIONS HEDDLE_KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+target_compile_definitions(heddle_workloads
+  PRIVATE HEDDLE_KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 
 add_library(heddle_measurement STATIC measure.cpp report.cpp)
 target_link_libraries(heddle_measurement PUBLIC heddle_workloads

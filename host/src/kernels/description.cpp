@@ -14,7 +14,7 @@ void require(bool condition, const char* fault) {
 
 /// The API's enumerations count as the ABI's do.
 template <class Enumeration>
-Enumeration from_abi(std::uint32_t value, Enumeration last) {
+Enumeration checked_enumerator(std::uint32_t value, Enumeration last) {
   require(value <= static_cast<std::uint32_t>(last), "a kind or type that this host does not know");
   return static_cast<Enumeration>(value);
 }
@@ -60,12 +60,13 @@ std::optional<Parameters> DescriptionSink::take() {
 }
 
 void DescriptionSink::add(const heddle_binding& binding) {
-  parameters_.bindings.push_back({.kind = from_abi(binding.kind, Binding::Kind::push_constants),
-                                  .set = binding.set,
-                                  .number = binding.number,
-                                  .element = binding.element,
-                                  .array_length = binding.array_length,
-                                  .access = from_abi(binding.access, Access::read_write)});
+  parameters_.bindings.push_back(
+      {.kind = checked_enumerator(binding.kind, Binding::Kind::push_constants),
+       .set = binding.set,
+       .number = binding.number,
+       .element = binding.element,
+       .array_length = binding.array_length,
+       .access = checked_enumerator(binding.access, Access::read_write)});
 }
 
 void DescriptionSink::add(const heddle_view& view) {
@@ -83,12 +84,12 @@ void DescriptionSink::add(const heddle_field& field) {
     siblings = &siblings->back().children;
   }
   siblings->push_back({.name = from_abi(field.name),
-                       .kind = from_abi(field.kind, Field::Kind::runtime_array),
+                       .kind = checked_enumerator(field.kind, Field::Kind::runtime_array),
                        .offset = field.offset,
                        .length = field.length,
                        .stride = field.stride,
                        .specialised_length = (field.flags & HEDDLE_FIELD_SPECIALISED_LENGTH) != 0,
-                       .scalar = from_abi(field.scalar, ScalarType::float64),
+                       .scalar = checked_enumerator(field.scalar, ScalarType::float64),
                        .rows = field.rows,
                        .columns = field.columns,
                        .row_stride = field.row_stride,
@@ -96,7 +97,7 @@ void DescriptionSink::add(const heddle_field& field) {
 }
 
 void DescriptionSink::add(const heddle_constant& constant) {
-  const ScalarType type = from_abi(constant.scalar, ScalarType::float64);
+  const ScalarType type = checked_enumerator(constant.scalar, ScalarType::float64);
   parameters_.constants.push_back(
       {constant.id, from_abi(constant.name), Scalar::load(type, &constant.default_bits)});
 }

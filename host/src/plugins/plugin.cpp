@@ -17,7 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const std::string& reason) { throw Error(ErrorCode::unsupported, reason); }
+[[noreturn]] void refuse_plugin(const std::string& reason) {
+  throw Error(ErrorCode::unsupported, reason);
+}
 
 /// The loader's own record of the folder is absolute, which the name that it gives for the file is
 /// not if the library was found through a relative search path.
@@ -48,7 +50,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 void refuse_if_truncated(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
-  if (error) refuse("cannot read it: " + error.message());
+  if (error) refuse_plugin("cannot read it: " + error.message());
   std::ifstream file(path, std::ios::binary);
   Elf64_Ehdr header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
@@ -59,7 +61,7 @@ void refuse_if_truncated(const std::string& path) {
   for (int i = 0; i < header.e_phnum; ++i) {
     Elf64_Phdr segment{};
     file.read(reinterpret_cast<char*>(&segment), sizeof segment);
-    if (!file || segment.p_offset + segment.p_filesz > size) refuse("the file is truncated");
+    if (!file || segment.p_offset + segment.p_filesz > size) refuse_plugin("the file is truncated");
   }
 }
 
@@ -71,21 +73,21 @@ heddle_plugin read_table(const std::string& path) {
   const dll::shared_library library(path, mode, error);
   if (error) {
     const char* reason = dlerror();
-    refuse("cannot load it: " + (reason != nullptr ? reason : error.message()));
+    refuse_plugin("cannot load it: " + (reason != nullptr ? reason : error.message()));
   }
   if (!library.has(HEDDLE_PLUGIN_ENTRY_NAME))
-    refuse("it does not export " HEDDLE_PLUGIN_ENTRY_NAME);
+    refuse_plugin("it does not export " HEDDLE_PLUGIN_ENTRY_NAME);
   const heddle_plugin* table =
       library.get<heddle_plugin_entry_function>(HEDDLE_PLUGIN_ENTRY_NAME)(HEDDLE_ABI_LEVEL);
   if (table == nullptr) {
-    refuse(fmt::format("it does not support this host's ABI level, {}", HEDDLE_ABI_LEVEL));
+    refuse_plugin(fmt::format("it does not support this host's ABI level, {}", HEDDLE_ABI_LEVEL));
   }
   return read_growable(table);
 }
 
 template <class... Call>
 void require_calls(std::string_view group, Call... calls) {
-  if ((!calls || ...)) refuse(fmt::format("its table lacks {} call", group));
+  if ((!calls || ...)) refuse_plugin(fmt::format("its table lacks {} call", group));
 }
 
 }  // namespace
@@ -113,8 +115,8 @@ Plugin load_plugin(const std::string& absolute_path) {
   refuse_if_truncated(absolute_path);
   const heddle_plugin table = read_table(absolute_path);
   if (table.abi_level == 0 || table.abi_level > HEDDLE_ABI_LEVEL) {
-    refuse(fmt::format("it answered with ABI level {}, and this host's highest is {}",
-                       table.abi_level, HEDDLE_ABI_LEVEL));
+    refuse_plugin(fmt::format("it answered with ABI level {}, and this host's highest is {}",
+                              table.abi_level, HEDDLE_ABI_LEVEL));
   }
   Plugin plugin{.name = from_abi(table.name),
                 .version = from_abi(table.version),
@@ -137,7 +139,7 @@ Plugin load_plugin(const std::string& absolute_path) {
   require_calls("the get_extension", plugin.get_extension);
   if (plugin.name.empty() || plugin.name == any_gpu || plugin.name == "auto" ||
       plugin.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != plugin.name.npos) {
-    refuse(fmt::format("'{}' cannot be a backend's name", plugin.name));
+    refuse_plugin(fmt::format("'{}' cannot be a backend's name", plugin.name));
   }
   return plugin;
 }

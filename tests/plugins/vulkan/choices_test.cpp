@@ -181,11 +181,11 @@ TEST(Subgroups, ARequiredSizeIsGivenOrRefusedWithTheSizesOnOffer) {
 
 TEST(QueueFamilies, OneWithoutGraphicsIsPreferred) {
   const VkQueueFamilyProperties all{VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, 16};
-  const VkQueueFamilyProperties transfer{VK_QUEUE_TRANSFER_BIT, 2};
-  const VkQueueFamilyProperties compute{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 8};
-  EXPECT_EQ(choose_queue_family(std::array{all, transfer, compute}).index, 2U);
-  EXPECT_EQ(choose_queue_family(std::array{transfer, all}).index, 1U);
-  EXPECT_EQ(choose_queue_family(std::array{transfer}).queue_count, 0U);
+  const VkQueueFamilyProperties copies{VK_QUEUE_TRANSFER_BIT, 2};
+  const VkQueueFamilyProperties kernels{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 8};
+  EXPECT_EQ(choose_queue_family(std::array{all, copies, kernels}).index, 2U);
+  EXPECT_EQ(choose_queue_family(std::array{copies, all}).index, 1U);
+  EXPECT_EQ(choose_queue_family(std::array{copies}).queue_count, 0U);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@ find_package(SPIRV-Headers REQUIRED)
 get_target_property(sources heddle_shader SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/sdk/)
 add_library(fuzzed_shader OBJECT ${sources})
+# tools/lint has these sources from heddle_shader.
+set_target_properties(fuzzed_shader PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(fuzzed_shader PUBLIC -fsanitize=fuzzer-no-link)
 target_compile_definitions(fuzzed_shader PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_libraries(fuzzed_shader PUBLIC Heddle::sdk SPIRV-Headers::SPIRV-Headers fmt::fmt

@@ -14,6 +14,9 @@ namespace heddle::sdk::shader {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+constexpr heddle_status failed = HEDDLE_STATUS_COMPILE_FAILED;
+constexpr heddle_status unsupported = HEDDLE_STATUS_UNSUPPORTED;
+
 /// Its name in messages is "kernel".
 struct Source {
   std::string text;

@@ -6,9 +6,6 @@
 namespace heddle::sdk::shader {
 namespace {
 
-constexpr heddle_status failed = HEDDLE_STATUS_COMPILE_FAILED;
-constexpr heddle_status unsupported = HEDDLE_STATUS_UNSUPPORTED;
-
 TEST(Glsl, IsNotOptimisedAndKeepsItsLines) {
   const Shader shader = build(glsl("y[0] = uint(float(y[1]) * 0.0);"));
   EXPECT_EQ(count(shader, spv::OpFMul), 1U);

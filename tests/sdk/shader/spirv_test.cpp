@@ -6,9 +6,6 @@
 namespace heddle::sdk::shader {
 namespace {
 
-constexpr heddle_status failed = HEDDLE_STATUS_COMPILE_FAILED;
-constexpr heddle_status unsupported = HEDDLE_STATUS_UNSUPPORTED;
-
 std::string replaced(std::string text, std::string_view part, std::string_view with) {
   return text.replace(text.find(part), part.size(), with);
 }

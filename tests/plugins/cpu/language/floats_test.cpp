@@ -12,7 +12,7 @@ namespace {
 
 using std::numbers::pi;
 
-struct Format {
+struct FloatFormat {
   const char* name;
   int width;
   double epsilon;
@@ -20,18 +20,18 @@ struct Format {
   int greatest_exponent;
 };
 
-constexpr Format half{"float16_t", 16, 0x1p-10, -24, 15};
-constexpr Format single{"float", 32, 0x1p-23, -149, 127};
-constexpr Format twice{"double", 64, 0x1p-52, -1074, 1023};
+constexpr FloatFormat half{"float16_t", 16, 0x1p-10, -24, 15};
+constexpr FloatFormat single{"float", 32, 0x1p-23, -149, 127};
+constexpr FloatFormat twice{"double", 64, 0x1p-52, -1074, 1023};
 
 /// GLSL over `x`, `y` and `z` of type `T`, and the same in double precision.
-struct Formula {
+struct FloatFormula {
   std::string glsl;
   double (*exact)(double x, double y, double z);
 };
 
 #define FORMULA(glsl, ...)                                              \
-  Formula {                                                             \
+  FloatFormula {                                                        \
     glsl,                                                               \
         []([[maybe_unused]] double x, [[maybe_unused]] double y,        \
            [[maybe_unused]] double z) -> double { return __VA_ARGS__; } \
@@ -66,11 +66,12 @@ double refracted(double cosine, double incident, double normal, double eta) {
 class Floats : public Language {
  protected:
   /// `units` is the error allowed, in units of the last place of the result, or of 1 if it is less.
-  void check(const Format& format, double units, const Doubles& input,
-             const std::vector<Formula>& formulas) {
+  void check(const FloatFormat& format, double units, const Doubles& input,
+             const std::vector<FloatFormula>& formulas) {
     const std::size_t rows = input.size() / 3;
     std::string body;
-    for (const Formula& formula : formulas) body += "r[at++] = double(" + formula.glsl + ");\n";
+    for (const FloatFormula& formula : formulas)
+      body += "r[at++] = double(" + formula.glsl + ");\n";
     const std::string source = fmt::format(R"(#define T {}
       #define V f{}vec3
       layout(local_size_x = {}) in;
@@ -129,7 +130,7 @@ class Floats : public Language {
 HEDDLE_ON_EVERY_STRATEGY(Floats);
 
 TEST_P(Floats, ExactFunctionsAreExactInEveryType) {
-  for (const Format& format : {half, single, twice}) {
+  for (const FloatFormat& format : {half, single, twice}) {
     check(format, 0, ordinary(),
           {FORMULA("x + y * z - -x", x + y * z + x),
            FORMULA("fma(x, y, z)", x * y + z),
@@ -166,7 +167,7 @@ TEST_P(Floats, ExactFunctionsAreExactInEveryType) {
 }
 
 TEST_P(Floats, RoundedFunctionsAreCloseInEveryType) {
-  for (const Format& format : {half, single, twice}) {
+  for (const FloatFormat& format : {half, single, twice}) {
     check(format, 4, ordinary(),
           {FORMULA("x / y", x / y), FORMULA("sqrt(z)", std::sqrt(z)),
            FORMULA("inversesqrt(z)", 1 / std::sqrt(z)),
@@ -180,7 +181,7 @@ TEST_P(Floats, RoundedFunctionsAreCloseInEveryType) {
 }
 
 TEST_P(Floats, EachTranscendentalFunctionIsTheOneNamed) {
-  for (const Format& format : {half, single}) {
+  for (const FloatFormat& format : {half, single}) {
     check(format, 4, ordinary(),
           {FORMULA("radians(x)", x * pi / 180),
            FORMULA("degrees(x)", x * 180 / pi),
@@ -206,7 +207,7 @@ TEST_P(Floats, EachTranscendentalFunctionIsTheOneNamed) {
 }
 
 TEST_P(Floats, ExponentsSplitAndJoinAcrossTheWholeRange) {
-  for (const Format& format : {half, single, twice}) {
+  for (const FloatFormat& format : {half, single, twice}) {
     const double least = std::ldexp(1, format.least_exponent);
     const double great = std::ldexp(1.5, format.greatest_exponent);
     check(format, 0, triples({0, least, -5 * least, 0.375, -1, 1000, great}, {0}, {0}),
@@ -221,7 +222,7 @@ TEST_P(Floats, ExponentsSplitAndJoinAcrossTheWholeRange) {
 
 TEST_P(Floats, NanAndInfinityCompareAsIeeeSays) {
   const Doubles values{NAN, INFINITY, -INFINITY, 0, 1};
-  for (const Format& format : {half, single, twice}) {
+  for (const FloatFormat& format : {half, single, twice}) {
     check(format, 0, triples(values, values, {0}),
           {FORMULA("isnan(x)", std::isnan(x)), FORMULA("isinf(x)", std::isinf(x)),
            FORMULA("x == y", x == y), FORMULA("x != y", x != y), FORMULA("x < y", x < y),
@@ -311,6 +312,8 @@ TEST_P(Floats, ADirectionFindsItsCubeFaceAndCoordinates) {
     })",
                {0}, {12, 172, 257, 351, 452, 532});
 }
+
+#undef FORMULA
 
 }  // namespace
 }  // namespace heddle::test

@@ -11,7 +11,7 @@ namespace {
 __extension__ using Wide = __int128;
 __extension__ using Unsigned = unsigned __int128;
 
-struct Format {
+struct IntegerFormat {
   unsigned width;
   bool is_signed;
 
@@ -26,13 +26,13 @@ struct Format {
 
 /// GLSL over `x`, `y` and `z` of type `T`, and the same over exact integers. `n` is z modulo the
 /// width `w`.
-struct Formula {
+struct IntegerFormula {
   std::string glsl;
   Wide (*exact)(Wide x, Wide y, Wide z, unsigned n, unsigned w);
 };
 
 #define FORMULA(glsl, ...)                                                            \
-  Formula {                                                                           \
+  IntegerFormula {                                                                    \
     glsl,                                                                             \
         []([[maybe_unused]] Wide x, [[maybe_unused]] Wide y, [[maybe_unused]] Wide z, \
            [[maybe_unused]] unsigned n,                                               \
@@ -52,7 +52,8 @@ Wide reversed(Wide x) {
 
 class Integers : public Language {
  protected:
-  void check(Format format, const std::vector<Formula>& formulas, const std::string& prelude = "") {
+  void check(IntegerFormat format, const std::vector<IntegerFormula>& formulas,
+             const std::string& prelude = "") {
     const Wide top = Wide{1} << (format.width - 1);
     const std::vector<Wide> values{
         0, 1, -1, 2, 7, -7, 100, top, top - 1, top + 1, 0x0123456789abcdef, -0x7531eca86420fdb9};
@@ -64,7 +65,8 @@ class Integers : public Language {
     }
     const std::size_t rows = input.size() / 3;
     std::string body;
-    for (const Formula& formula : formulas) body += "r[at++] = int64_t(T(" + formula.glsl + "));\n";
+    for (const IntegerFormula& formula : formulas)
+      body += "r[at++] = int64_t(T(" + formula.glsl + "));\n";
     const std::string source =
         fmt::format(R"(#define T {}
       #define V {}{}vec3
@@ -116,7 +118,7 @@ class Integers : public Language {
 HEDDLE_ON_EVERY_STRATEGY(Integers);
 
 TEST_P(Integers, WrapAtEveryWidth) {
-  const std::vector<Formula> formulas{
+  const std::vector<IntegerFormula> formulas{
       FORMULA("x + y", x + y),
       FORMULA("x - y", x - y),
       FORMULA("x * y", product(x, y)),
@@ -147,7 +149,7 @@ TEST_P(Integers, WrapAtEveryWidth) {
       FORMULA("float(x >> 7 & T(63))", x >> 7 & 63)};
   for (const unsigned width : {8, 16, 32, 64}) {
     check({width, false}, formulas);
-    std::vector<Formula> with_signs = formulas;
+    std::vector<IntegerFormula> with_signs = formulas;
     with_signs.push_back(FORMULA("abs(x)", x < 0 ? -x : x));
     with_signs.push_back(FORMULA("sign(x)", (x > 0) - (x < 0)));
     check({width, true}, with_signs);
@@ -155,7 +157,7 @@ TEST_P(Integers, WrapAtEveryWidth) {
 }
 
 TEST_P(Integers, BitFunctionsCoverEmptyAndWholeFields) {
-  const std::vector<Formula> both{
+  const std::vector<IntegerFormula> both{
       FORMULA("bitCount(x)", std::popcount(word(x))),
       FORMULA("bitfieldReverse(x)", reversed(x)),
       FORMULA("findLSB(x)", x == 0 ? -1 : std::countr_zero(word(x))),
@@ -183,7 +185,7 @@ TEST_P(Integers, CarriesAndWideProductsAreExact) {
 
 TEST_P(Integers, ProductsOf64BitsHaveTheirHighHalf) {
   for (const bool is_signed : {false, true}) {
-    const Format format{64, is_signed};
+    const IntegerFormat format{64, is_signed};
     const Words input{0x89abcdef, 0xf1234567, 0xffffffff, 0xffffffff,
                       5,          0x80000000, 0xdeadbeef, 0x7ead};
     const Kernel kernel =
@@ -264,7 +266,7 @@ TEST_P(Integers, IntelsFunctionsNeverOverflowOnTheWay) {
 }
 
 TEST_P(Integers, AmdsFunctionsOrderThreeValues) {
-  const std::vector<Formula> formulas{
+  const std::vector<IntegerFormula> formulas{
       FORMULA("min3(x, y, z)", std::min({x, y, z})), FORMULA("max3(x, y, z)", std::max({x, y, z})),
       FORMULA("mid3(x, y, z)", x + y + z - std::min({x, y, z}) - std::max({x, y, z})),
       FORMULA("mid3(float(n), 3.0, 9.0)", std::clamp(n, 3U, 9U))};
@@ -272,6 +274,8 @@ TEST_P(Integers, AmdsFunctionsOrderThreeValues) {
     check({32, is_signed}, formulas, "#extension GL_AMD_shader_trinary_minmax : require");
   }
 }
+
+#undef FORMULA
 
 }  // namespace
 }  // namespace heddle::test

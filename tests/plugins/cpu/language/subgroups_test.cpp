@@ -11,7 +11,7 @@ namespace {
 using Word = std::uint32_t;
 
 /// Leaves the last subgroup partly filled at sizes from 16 up.
-constexpr Word invocations = 72;
+constexpr Word block_size = 72;
 
 /// One invocation's view of its subgroup.
 struct View {
@@ -49,13 +49,13 @@ struct View {
 };
 
 /// GLSL over the invocation's value `v` and its `lane`.
-struct Formula {
+struct LaneFormula {
   std::string glsl;
   std::function<Word(const View&)> expected;
 };
 
 #define FORMULA(glsl, ...)                                  \
-  Formula {                                                 \
+  LaneFormula {                                             \
     glsl, [](const View& s) -> Word { return __VA_ARGS__; } \
   }
 
@@ -64,11 +64,11 @@ Word mixed(std::uint64_t mask) { return Word(mask) + 3 * Word(mask >> 32); }
 class Subgroups : public Language {
  protected:
   /// With `divergent`, a third of the invocations stay out.
-  void check(const std::vector<Formula>& formulas, bool divergent) {
+  void check(const std::vector<LaneFormula>& formulas, bool divergent) {
     Words input;
-    for (Word i = 0; i < invocations; ++i) input.push_back((i + 1) * 2654435761U >> (i % 2));
+    for (Word i = 0; i < block_size; ++i) input.push_back((i + 1) * 2654435761U >> (i % 2));
     std::string body;
-    for (const Formula& formula : formulas) body += "r[at++] = uint(" + formula.glsl + ");\n";
+    for (const LaneFormula& formula : formulas) body += "r[at++] = uint(" + formula.glsl + ");\n";
     const std::string source = fmt::format(R"(
       #extension GL_EXT_shader_subgroup_extended_types_int8 : require
       #extension GL_EXT_shader_subgroup_extended_types_int16 : require
@@ -87,16 +87,16 @@ class Subgroups : public Language {
         if ({} && v % 3 == 0) return;
         {}
       }})",
-                                           invocations, formulas.size(), divergent, body);
+                                           block_size, formulas.size(), divergent, body);
     for (Word size = 4; size <= 64; size *= 2) {
       const Kernel kernel =
           device.compile(glsl(source), KernelConfiguration().set_subgroup_size(size));
-      const Words results = run<Word>(kernel, input, invocations * formulas.size());
+      const Words results = run<Word>(kernel, input, block_size * formulas.size());
       const auto takes_part = [&](Word i) {
-        return i < invocations && !(divergent && input[i] % 3 == 0);
+        return i < block_size && !(divergent && input[i] % 3 == 0);
       };
       for (std::size_t k = 0; k < formulas.size(); ++k) {
-        for (Word i = 0; i < invocations; ++i) {
+        for (Word i = 0; i < block_size; ++i) {
           View view{size, i % size, i - i % size, 0, input};
           for (Word lane = 0; lane < size; ++lane) {
             view.active |= std::uint64_t{takes_part(view.first_index + lane)} << lane;
@@ -113,7 +113,7 @@ class Subgroups : public Language {
   }
 
   /// A reduction, both scans and a clustered reduction. `result` turns the value back to a word.
-  static void add_family(std::vector<Formula>& formulas, const std::string& name,
+  static void add_family(std::vector<LaneFormula>& formulas, const std::string& name,
                          const std::string& operand, const std::string& result, Word identity,
                          Word (*combine)(Word, Word)) {
     const auto add = [&](const char* kind, const char* more, auto range) {
@@ -136,7 +136,7 @@ HEDDLE_ON_EVERY_STRATEGY(Subgroups);
 TEST_P(Subgroups, BuiltInsDescribeTheSubgroup) {
   check({FORMULA("gl_SubgroupSize", s.size), FORMULA("lane", s.lane),
          FORMULA("gl_SubgroupID", s.first_index / s.size),
-         FORMULA("gl_NumSubgroups", (invocations + s.size - 1) / s.size),
+         FORMULA("gl_NumSubgroups", (block_size + s.size - 1) / s.size),
          FORMULA("mixed(gl_SubgroupEqMask)", mixed(1ULL << s.lane)),
          FORMULA("mixed(gl_SubgroupLtMask)", mixed(s.below(s.lane))),
          FORMULA("mixed(gl_SubgroupLeMask)", mixed(s.below(s.lane + 1))),
@@ -195,7 +195,7 @@ TEST_P(Subgroups, ShufflesMoveValuesOfEveryType) {
 #define COMBINE(...) [](Word a, Word b) -> Word { return __VA_ARGS__; }
 
 TEST_P(Subgroups, WordsAndBooleansCombineOverActiveLanes) {
-  std::vector<Formula> all;
+  std::vector<LaneFormula> all;
   add_family(all, "Add", "v", "", 0, COMBINE(a + b));
   add_family(all, "Add", "3u", "", 0, COMBINE(a + 3 + 0 * b));
   add_family(all, "Mul", "v | 1", "", 1, COMBINE(a * (b | 1)));
@@ -213,7 +213,7 @@ TEST_P(Subgroups, WordsAndBooleansCombineOverActiveLanes) {
 }
 
 TEST_P(Subgroups, OtherNumbersCombineOverActiveLanes) {
-  std::vector<Formula> all;
+  std::vector<LaneFormula> all;
   add_family(all, "Add", "uint8_t(v)", "", 0, COMBINE((a + b) & 255));
   add_family(all, "Max", "uint16_t(v)", "", 0, COMBINE(std::max(a, b & 65535)));
   add_family(all, "Add", "uint64_t(v)", "", 0, COMBINE(a + b));
@@ -267,6 +267,9 @@ TEST_P(Subgroups, ASubgroupBarrierOrdersSharedMemory) {
     void main() { s[I] = x[I]; subgroupBarrier(); y[I] = s[I ^ 31]; })",
                counting(64), expected);
 }
+
+#undef FORMULA
+#undef COMBINE
 
 }  // namespace
 }  // namespace heddle::test

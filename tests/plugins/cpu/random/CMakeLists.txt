@@ -1,12 +1,14 @@
-add_library(random_kernels STATIC
-  arithmetic.cpp control_flow.cpp evaluate.cpp expressions.cpp generate.cpp launch.cpp phases.cpp
-  print.cpp shrink.cpp statements.cpp trial.cpp)
-target_link_libraries(random_kernels PUBLIC Heddle::sdk
-                                     PRIVATE ShaderLibraries::ShaderLibraries fmt::fmt)
 # Only the evaluator runs for long enough to repay optimising.
-set_source_files_properties(control_flow.cpp expressions.cpp generate.cpp launch.cpp phases.cpp
-                            print.cpp shrink.cpp statements.cpp trial.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+add_library(random_evaluator OBJECT arithmetic.cpp evaluate.cpp)
+target_link_libraries(random_evaluator PRIVATE Heddle::sdk fmt::fmt)
+
+add_library(random_kernels STATIC
+  control_flow.cpp expressions.cpp generate.cpp launch.cpp phases.cpp print.cpp shrink.cpp
+  statements.cpp trial.cpp)
+target_link_libraries(random_kernels
+  PUBLIC Heddle::sdk
+  PRIVATE random_evaluator ShaderLibraries::ShaderLibraries fmt::fmt)
+target_compile_options(random_kernels PRIVATE -O0)
 
 heddle_add_test(random_generator_test SOURCES generator_test.cpp LIBRARIES random_kernels)
 

@@ -62,7 +62,7 @@ Outcome isolate(const std::function<Outcome()>& action) {
   close(ends[1]);
   Outcome outcome;
   std::array<char, 4096> text{};
-  for (ssize_t size = 0; (size = read(ends[0], text.data(), text.size())) > 0;) {
+  for (ssize_t size = 0; (size = ::read(ends[0], text.data(), text.size())) > 0;) {
     outcome.message.append(text.data(), static_cast<std::size_t>(size));
   }
   close(ends[0]);

@@ -6,7 +6,7 @@ namespace {
 
 using ir::Op;
 
-std::optional<Op> combining_operation(spv::Op opcode) {
+std::optional<Op> atomic_operation(spv::Op opcode) {
   switch (opcode) {
     case spv::OpAtomicLoad: return Op::load;
     case spv::OpAtomicStore:
@@ -45,7 +45,7 @@ Number operand_of(Context& c, Instruction in, Number zero) {
 }  // namespace
 
 bool read_atomic(Context& c, Instruction in) {
-  const std::optional<Op> combine = combining_operation(in.opcode());
+  const std::optional<Op> combine = atomic_operation(in.opcode());
   if (!combine) return false;
   const bool has_result = in.opcode() != spv::OpAtomicStore;
   const std::span<const Id> operands = in.operands(has_result ? 2 : 0);
