@@ -157,5 +157,18 @@ TEST_F(Arguments, AnyViewOfASharedBindingWillDo) {
   expect_error(wrong, {"float[]", "int[]"}, [&] { shared.launch(groups(1), {data.as<double>()}); });
 }
 
+TEST_F(Arguments, ByNumberDifferentViewsTakeBytesButNoNumbers) {
+  const Kernel shared = compile(cpu, R"(#version 450
+    layout(binding = 0) uniform Small { int i; };
+    layout(binding = 0) uniform Large { vec4 v[2]; };
+    buffer Y { float y; };
+    void main() { y = i + v[1].x; })");
+  struct Large {
+    float v[8];
+  };
+  shared.launch(groups(1), {{"0", Large{}}, {"y", data}}).wait();
+  expect_error(wrong, {"'Small' or 'Large'"}, [&] { shared.launch(groups(1), {{"0", 1}}); });
+}
+
 }  // namespace
 }  // namespace heddle::test

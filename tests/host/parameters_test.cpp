@@ -42,6 +42,22 @@ TEST_F(Reflection, TheSourcesOwnNameWinsAndATieIsRefused) {
                [&] { static_cast<void>(parameters.find("data")); });
 }
 
+TEST_F(Reflection, ANameThatFitsDifferentViewsPicksNone) {
+  const Parameters parameters = reflect(R"(
+    layout(binding = 0) buffer A { float data[]; } a;
+    layout(binding = 0) buffer B { uint data[]; } b;
+    layout(binding = 1) uniform C { float same, other; } c;
+    layout(binding = 1) uniform D { float same; int other; } d;
+    layout(binding = 2) readonly buffer E { float e[]; };
+    layout(binding = 2) writeonly buffer F { float f[]; };)");
+  for (const char* name : {"0", "0.0", "data", "1"}) EXPECT_EQ(parameters.at(name).view, nullptr);
+  EXPECT_EQ(parameters.at("b").view->block_name, "B");
+  EXPECT_EQ(parameters.at("2").view->block_name, "E");
+  EXPECT_EQ(parameters.at("same").view->block_name, "C");
+  expect_error(ErrorCode::invalid_argument, {"ambiguous", "c.other", "d.other"},
+               [&] { static_cast<void>(parameters.find("other")); });
+}
+
 TEST_F(Reflection, FieldsGiveTheirTypeSizeAndComponents) {
   const Parameters parameters = reflect(R"(struct S { int a; vec2 b; };
     buffer B { layout(row_major) mat2x3 m; S s[2]; uvec3 grid[][4]; };)");

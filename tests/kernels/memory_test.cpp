@@ -1,4 +1,6 @@
 // What buffers mean to a kernel, on every device.
+#include <numeric>
+
 #include "kernels/on_target.hpp"
 
 namespace heddle::test {
@@ -207,6 +209,36 @@ TEST_P(Memory, AnUnusedBindingMayBeLeftOut) {
     void main() { y[0] = 4u; })")
       .launch(groups(1), {{"y", y}});
   EXPECT_THAT(y.read(), ElementsAre(4));
+}
+
+template <std::size_t count>
+struct Floats {
+  Floats() { std::iota(values, values + count, 0.0F); }
+  float values[count];
+};
+
+TEST_P(Memory, ThePaddingAfterTheLastNumberIsOptional) {
+  const Kernel kernel = compile(R"(
+    layout(local_size_x = 1) in;
+    layout(binding = 0) buffer Y { float y[]; };
+    layout(binding = 1) uniform U { mat2 turn; float steps[3]; };
+    layout(push_constant) uniform P { mat3 m; };
+    void main() { y[0] = turn[1].y; y[1] = steps[2]; y[2] = m[2].z; })");
+  const auto run = [&](ArgumentList arguments) {
+    const auto y = runtime.buffer<float>(3);
+    kernel.bind({{"y", y}}).launch(groups(1), arguments);
+    return y.read();
+  };
+  EXPECT_THAT(run({Floats<17>(), Floats<11>()}), ElementsAre(5, 16, 10));
+  EXPECT_THAT(run({Floats<20>(), Floats<12>()}), ElementsAre(5, 16, 10));
+  EXPECT_THAT(run({runtime.buffer(std::array{Floats<17>()}), {"P", Floats<11>()}}),
+              ElementsAre(5, 16, 10));
+  EXPECT_THAT(run({{"turn", Floats<8>()}, {"steps", Floats<10>()}, {"m", Floats<11>()}}),
+              ElementsAre(5, 8, 10));
+  expect_error(ErrorCode::invalid_argument, {"44 bytes", "has 40"},
+               [&] { run({Floats<17>(), Floats<10>()}); });
+  expect_error(ErrorCode::invalid_argument, {"68 bytes", "has 84"},
+               [&] { run({Floats<21>(), Floats<11>()}); });
 }
 
 TEST_P(Memory, TwelveByteElementsAreRefusedForAnArrayOfVec3) {

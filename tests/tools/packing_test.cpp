@@ -1,5 +1,6 @@
 #include "cli/data/pack.hpp"
 #include "cli/data/unpack.hpp"
+#include "cli/data/views.hpp"
 #include "tools/expect_error.hpp"
 
 namespace heddle::cli {
@@ -94,6 +95,77 @@ TEST(Packing, NumbersThatDoNotMakeWholeElementsAreRefused) {
   expect_refused(parse_value("zeros:0"), counted(), {"1 and then 2"});
   expect_refused(parse_value("1,2"), {number(float32, 3)}, {"3 numbers, not 2"});
   expect_refused(Raw{Bytes(60)}, vec3s(), {"60 bytes", "vec3", "16"});
+}
+
+TEST(Packing, BytesGetThePaddingThatTheyLackAfterTheLastNumber) {
+  Block three = {array_of(number(float32), 16)};
+  three.front().kind = Field::Kind::array;
+  three.front().length = 3;
+  EXPECT_EQ(packed(Raw{Bytes(36)}, three).size(), 48U);
+  EXPECT_EQ(packed(Raw{Bytes(12)}, vec3s()).size(), 16U);
+  EXPECT_EQ(packed(Raw{Bytes(44)}, vec3s()).size(), 48U);
+  EXPECT_EQ(packed(Raw{Bytes(52)}, particles()).size(), 64U);
+  EXPECT_EQ(packed(Raw{Bytes(4)}, counted()).size(), 8U);
+  expect_refused(Raw{Bytes(35)}, three, {"35 bytes", "needs 36"});
+  expect_refused(Raw{Bytes(43)}, vec3s(), {"43 bytes"});
+  expect_refused(Raw{Bytes(3)}, counted(), {"3 bytes", "needs 4"});
+}
+
+/// A binding with views called a, b and so on, and what its number finds.
+struct SharedBinding {
+  SharedBinding(std::initializer_list<Block> blocks) {
+    for (const Block& block : blocks) {
+      binding.views.push_back(
+          {.instance_name = std::string(1, static_cast<char>('a' + binding.views.size())),
+           .members = block});
+    }
+  }
+
+  [[nodiscard]] std::string fill(const Data& data) const {
+    return view_to_fill({.binding = &binding}, data).instance_name;
+  }
+
+  [[nodiscard]] std::string show(std::uint64_t size) const {
+    return view_to_show({.binding = &binding}, size).instance_name;
+  }
+
+  void expect_refused(const std::string& value, const std::vector<std::string>& parts) const {
+    test::expect_error(ErrorCode::invalid_argument, parts,
+                       [&] { std::ignore = fill(parse_value(value)); });
+  }
+
+  Binding binding;
+};
+
+TEST(Views, NumbersAreRefusedWhereTheViewsReadThemDifferently) {
+  const SharedBinding types{floats(), {array_of(number(uint32), 4)}};
+  for (const char* value : {"1,2,3", "iota:3", "random:3", FILES "/float32.npy"}) {
+    types.expect_refused(value, {"'a' (float[]) or 'b' (uint[]) or a .bin file"});
+  }
+  SharedBinding{floats(), vec3s()}.expect_refused("iota:6", {"'a'", "'b'"});
+  test::expect_error(ErrorCode::invalid_argument, {"'a'", "'b'"},
+                     [&] { std::ignore = types.show(8); });
+}
+
+TEST(Views, ThoseThatOnlyGroupNumbersDifferentlyAgree) {
+  const SharedBinding grouped{{array_of(number(float32, 4), 16)}, floats()};
+  EXPECT_EQ(grouped.fill(parse_value("iota:8")), "a");
+  EXPECT_EQ(grouped.fill(parse_value("iota:6")), "b");
+  EXPECT_EQ(grouped.show(24), "b");
+}
+
+TEST(Views, ZerosNeedOnlyAnAgreedSize) {
+  EXPECT_EQ((SharedBinding{floats(), {array_of(number(uint32), 4)}}.fill(parse_value("zeros:3"))),
+            "a");
+  SharedBinding{floats(), {array_of(number(float16), 2)}}.expect_refused("zeros:4", {"size"});
+  SharedBinding{floats(), particles()}.expect_refused("zeros:4", {"size"});
+}
+
+TEST(Views, BytesGoToAnyViewThatTheyFitBest) {
+  const SharedBinding mixed{vec3s(), {array_of(number(uint16), 2)}};
+  EXPECT_EQ(mixed.fill(Raw{Bytes(6)}), "b");
+  EXPECT_EQ(mixed.fill(Raw{Bytes(28)}), "b");
+  EXPECT_EQ(mixed.fill(Raw{Bytes(32)}), "a");
 }
 
 TEST(Packing, AnIntegerThatDoesNotFitIsRefusedWithItsIndex) {

@@ -57,6 +57,18 @@ TEST_F(Run, PrintsThroughAnotherViewOfTheBinding) {
             "quads = 0 1 2 3\n");
 }
 
+TEST_F(Run, ABindingsNumberTakesNoSideAmongViewsThatDisagree) {
+  write("two.comp", R"(#version 450
+    layout(binding = 0) buffer F { float f[]; };
+    layout(binding = 0) buffer U { uint u[]; };
+    void main() { u[0] += 1; })");
+  const Arguments run = words("run two.comp --groups 1");
+  expect_failure(run + words("--arg 0=1,2,3"), 2, {"--arg 0", "'f' (float[]) or 'u' (uint[])"});
+  expect_failure(run + words("--arg 0=zeros:2 --print 0"), 2, {"--print 0", "'f'", "'u'"});
+  EXPECT_EQ(succeed(run + words("--arg 0=zeros:2 --save 0=out.bin --print u")), "u = 1 0\n");
+  EXPECT_EQ(succeed(run + words("--arg 0=out.bin --print u")), "u = 2 0\n");
+}
+
 TEST_F(Run, RandomArgumentsRepeatUntilTheSeedChanges) {
   const Arguments line = identity("uint", "random:4") + words("--print data");
   EXPECT_EQ(succeed(line), succeed(line));

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 # What --arg reads and what --print and --save write.
 add_library(heddle_data STATIC
   data/file.cpp data/layout.cpp data/npy.cpp data/number.cpp data/pack.cpp data/png.cpp
-  data/unpack.cpp data/value.cpp)
+  data/unpack.cpp data/value.cpp data/views.cpp)
 target_include_directories(heddle_data PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_data PUBLIC heddle fmt::fmt ZLIB::ZLIB PRIVATE PkgConfig::stb)
 

@@ -5,6 +5,7 @@
 #include "cli/data/file.hpp"
 #include "cli/data/pack.hpp"
 #include "cli/data/unpack.hpp"
+#include "cli/data/views.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -43,14 +44,14 @@ Scalar constant_value(const GivenArgument& argument, const Constant& constant,
 /// For a push-constant block, or a member of that or of a uniform block.
 Value immediate_value(const GivenArgument& argument, const Parameter& parameter,
                       const Options& options) {
-  std::vector<Field> fields = parameter.view->members;
+  std::vector<Field> fields = view_to_fill(parameter, argument.data).members;
   if (parameter.member) {
     fields = {*parameter.member};
     fields.front().offset = 0;
   }
   const Layout layout(fields);
   const Bytes bytes = packed(argument, layout, options);
-  if (is_verbatim(argument.data, layout)) return Value::from_bytes(bytes);
+  if (!parameter.view || is_verbatim(argument.data, layout)) return Value::from_bytes(bytes);
   return unpack_numbers(layout, bytes);
 }
 
@@ -105,10 +106,11 @@ BoundKernel bind_arguments(const Runtime& runtime, const Kernel& kernel,
   BoundKernel bound;
   std::vector<Argument> values;
   for (const GivenArgument& argument : arguments) {
-    const Parameter parameter = kernel.parameters().at(argument.name);
+    Parameter parameter = kernel.parameters().at(argument.name);
     values.emplace_back(
         argument.name, concerning(subject(argument.name), [&]() -> Value {
           if (!takes_buffer(parameter)) return immediate_value(argument, parameter, options);
+          parameter.view = &view_to_fill(parameter, argument.data);
           const std::uint64_t size = packed_size(argument.data, Layout(parameter.view->members));
           bound.buffers.push_back({parameter, &argument, runtime.buffer<std::byte>(size)});
           return bound.buffers.back().buffer;

@@ -3,6 +3,7 @@
 #include "cli/data/npy.hpp"
 #include "cli/data/png.hpp"
 #include "cli/data/unpack.hpp"
+#include "cli/data/views.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -25,8 +26,10 @@ ScalarType sample_type(const Array& numbers, const Data& given) {
 
 }  // namespace
 
-NamedBuffer::NamedBuffer(const std::string& name, const BoundKernel& bound)
-    : parameter(bound.kernel.parameters().at(name)), given(find_buffer(parameter, bound)) {}
+NamedBuffer::NamedBuffer(const std::string& name, const BoundKernel& bound, bool only_bytes)
+    : parameter(bound.kernel.parameters().at(name)), given(find_buffer(parameter, bound)) {
+  if (!only_bytes) parameter.view = &view_to_show(parameter, given->buffer.size());
+}
 
 std::vector<Scalar> NamedBuffer::numbers() const {
   const Mapping<const std::byte> bytes = given->buffer.map_read();
@@ -34,13 +37,16 @@ std::vector<Scalar> NamedBuffer::numbers() const {
 }
 
 SavedFile::SavedFile(const std::string& name, std::string path, const BoundKernel& bound)
-    : source_(name, bound), path_(std::move(path)), format_(format_of(path_)) {
+    : source_(name, bound, format_of(path) == Format::bin),
+      path_(std::move(path)),
+      format_(format_of(path_)) {
   if (format_ == Format::none) throw UsageError("the file's name must end in .npy, .png or .bin");
   check_writable(path_);
   if (format_ == Format::bin) return;
 
   const GivenBuffer& given = *source_.given;
-  const bool same_view = given.parameter.view == source_.parameter.view;
+  const bool same_view =
+      given.parameter.view == source_.parameter.view || given.argument->name == name;
   form_ = saved_form(Layout(source_.parameter.view->members), given.buffer.size(),
                      same_view ? &given.argument->data : nullptr);
   if (format_ != Format::png) return;

@@ -8,7 +8,8 @@ namespace heddle::cli {
 
 /// A buffer, seen through the block that a name picks out of those on its binding.
 struct NamedBuffer {
-  NamedBuffer(const std::string& name, const BoundKernel& bound);
+  /// Bytes need no view, so with `only_bytes` the parameter may have none.
+  NamedBuffer(const std::string& name, const BoundKernel& bound, bool only_bytes = false);
 
   [[nodiscard]] std::vector<Scalar> numbers() const;
 

@@ -73,7 +73,7 @@ struct HEDDLE_API Binding {
   std::uint32_t element = 0;           ///< The index in an array of blocks, or 0.
   std::uint32_t array_length = 0;      ///< The length of that array, or 0 for a single block.
   Access access = Access::read_write;  ///< With `none` it is unused, and may be left out.
-  std::vector<View> views;
+  std::vector<View> views;             ///< In the order of declaration.
 
   /// What messages call it: its instance, else its only member, else its block, else its number.
   [[nodiscard]] std::string name() const;
@@ -97,7 +97,7 @@ struct Parameter {
 
   Kind kind = Kind::buffer;
   const Binding* binding = nullptr;    ///< Null for a constant.
-  const View* view = nullptr;          ///< The view that was named; the first, for a number.
+  const View* view = nullptr;          ///< Null if the name fits none, or several that differ.
   const Field* member = nullptr;       ///< Set for `Kind::member` only.
   const Constant* constant = nullptr;  ///< Set for `Kind::constant` only.
 };

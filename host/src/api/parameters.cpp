@@ -7,6 +7,7 @@
 #include <heddle/error.hpp>
 #include <heddle/parameters.hpp>
 
+#include "kernels/layout.hpp"
 #include "system/names.hpp"
 
 namespace heddle {
@@ -88,15 +89,17 @@ void search(const Parameters& parameters, std::string_view name, const Offer& of
         offer(fit, {storage ? whole : Kind::member, &binding, &view, storage ? nullptr : &member});
       }
     }
-    const Parameter numbered{whole, &binding,
-                             binding.views.empty() ? nullptr : binding.views.data()};
+    const auto offer_views = [&](Fit fit) {
+      if (binding.views.empty()) offer(fit, {whole, &binding});
+      for (const View& view : binding.views) offer(fit, {whole, &binding, &view});
+    };
     const bool pushed = binding.kind == Binding::Kind::push_constants;
-    if (pushed && name == "push constants") offer(Fit::by_number, numbered);
+    if (pushed && name == "push constants") offer_views(Fit::by_number);
     if (pushed || !numeric) continue;
     if (Reader(name).number(binding.set).text(".").number(binding.number).index(binding).ended()) {
-      offer(Fit::in_source, numbered);
+      offer_views(Fit::in_source);
     } else if (Reader(name).number(binding.number).index(binding).ended()) {
-      offer(binding.set == 0 ? Fit::in_source : Fit::by_number, numbered);
+      offer_views(binding.set == 0 ? Fit::in_source : Fit::by_number);
     }
   }
   for (const Constant& constant : parameters.constants) {
@@ -104,6 +107,12 @@ void search(const Parameters& parameters, std::string_view name, const Offer& of
       offer(Fit::in_source, {.kind = Kind::constant, .constant = &constant});
     }
   }
+}
+
+/// Whether two parameters of one binding put the same numbers in the same places.
+bool mean_the_same(const Parameter& first, const Parameter& second) {
+  return first.view == second.view ||
+         detail::same_layout(detail::fields_of(first), detail::fields_of(second));
 }
 
 /// A name that means only this parameter.
@@ -151,14 +160,21 @@ std::optional<Parameter> Parameters::find(std::string_view name) const {
   Fit best_fit = Fit::none;
   std::optional<Parameter> best;
   std::optional<Parameter> rival;
+  bool views_differ = false;
   search(*this, name, [&](Fit fit, const Parameter& parameter) {
     if (fit < best_fit) {
       best_fit = fit;
       best = parameter;
       rival.reset();
-    } else if (fit == best_fit &&
-               (parameter.binding != best->binding || parameter.constant != best->constant)) {
-      rival = parameter;
+      views_differ = false;
+    } else if (fit == best_fit) {
+      if (parameter.binding != best->binding || parameter.constant != best->constant) {
+        rival = parameter;
+      } else if (!mean_the_same(parameter, *best)) {
+        // A buffer serves every view alike, but a member takes numbers.
+        if (parameter.member != nullptr || best->member != nullptr) rival = parameter;
+        views_differ = true;
+      }
     }
   });
   if (rival) {
@@ -166,6 +182,7 @@ std::optional<Parameter> Parameters::find(std::string_view name) const {
                 fmt::format("the name '{}' is ambiguous: it could mean {} or {}", name,
                             full_name(*best), full_name(*rival)));
   }
+  if (views_differ) best->view = nullptr;
   return best;
 }
 

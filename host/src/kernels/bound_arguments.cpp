@@ -34,7 +34,8 @@ bool is_whole_block(const ValueContent& value, const Binding& binding, const Vie
   const std::size_t size = value.bytes.size();
   const Field& first = view.members.front();
   // One that is too large for the first member was meant for the block, which its error must name.
-  return size_fits(size, view, binding.kind) || (size > first.size() && !size_fits(size, first));
+  return size_fits(size, view, binding.kind) ||
+         (size > first.size() && !size_fits(size, first, binding.kind));
 }
 
 void store_numbers(const ValueContent& value, std::span<const Field> fields, std::byte* block) {
@@ -52,12 +53,32 @@ void store_numbers(const ValueContent& value, std::span<const Field> fields, std
 
 void store_bytes(std::span<const std::byte> bytes, const Parameter& parameter, std::byte* block) {
   const Field* member = parameter.member;
-  const std::uint64_t size = member != nullptr ? member->size() : parameter.view->size;
-  if (member != nullptr ? !size_fits(bytes.size(), *member)
-                        : !size_fits(bytes.size(), *parameter.view, parameter.binding->kind)) {
+  const Binding::Kind kind = parameter.binding->kind;
+  const std::uint64_t size = member != nullptr ? member->size() : end_of(parameter.view->members);
+  if (member != nullptr ? !size_fits(bytes.size(), *member, kind)
+                        : !size_fits(bytes.size(), *parameter.view, kind)) {
     refuse(fmt::format("it takes {} bytes, and the struct has {}", size, bytes.size()));
   }
   std::ranges::copy(bytes.first(size), block + (member != nullptr ? member->offset : 0));
+}
+
+/// For a name that fits views that differ. Bytes mean the same to them all, and numbers do not.
+const View& view_for(const ValueContent& value, const Binding& binding) {
+  std::vector<std::string> names;
+  const View* best = nullptr;
+  for (const View& view : binding.views) {
+    if (value.is_list) {
+      names.push_back(fmt::format("'{}'", view.block_name));
+    } else if (size_fits(value.bytes.size(), view, binding.kind) &&
+               (best == nullptr || end_of(view.members) > end_of(best->members))) {
+      best = &view;
+    }
+  }
+  if (value.is_list) {
+    refuse("its blocks disagree on what numbers mean; give a struct, or name " +
+           join(names, " or "));
+  }
+  return best != nullptr ? *best : binding.views.front();
 }
 
 void check_size(std::uint64_t size, std::uint64_t limit, std::string_view what) {
@@ -164,9 +185,12 @@ void BoundArguments::give(const Parameter& parameter, const ValueContent& value)
         refuse("it takes a value, not a buffer");
       }
       give_buffer(binding, *value.buffer);
-    } else if (binding.kind == Binding::Kind::storage || parameter.view == nullptr) {
+    } else if (binding.kind == Binding::Kind::storage || binding.views.empty()) {
       refuse("it takes a buffer, not a value");
-    } else if (only_member && !value.is_list && !size_fits(value.bytes.size(), *parameter.member)) {
+    } else if (parameter.view == nullptr) {
+      give_values({Parameter::Kind::block, &binding, &view_for(value, binding)}, value);
+    } else if (only_member && !value.is_list &&
+               !size_fits(value.bytes.size(), *parameter.member, binding.kind)) {
       give_values({Parameter::Kind::block, &binding, parameter.view}, value);
     } else {
       give_values(parameter, value);
@@ -218,8 +242,7 @@ void BoundArguments::make_room(const Binding& binding) {
 void BoundArguments::give_values(const Parameter& parameter, const ValueContent& value) {
   const Binding& binding = *parameter.binding;
   const View& view = *parameter.view;
-  const std::span<const Field> members =
-      parameter.member != nullptr ? std::span(parameter.member, 1) : std::span(view.members);
+  const std::span<const Field> members = fields_of(parameter);
   Given& given = given_[index_of(binding)];
   const auto first = member_calls_.begin() +
                      (calls_of(binding, view).data() - member_calls_.data()) +

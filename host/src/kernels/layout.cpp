@@ -1,6 +1,7 @@
 #include "kernels/layout.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -25,8 +26,25 @@ std::uint64_t alignment_of(std::span<const Field> fields) {
   return alignment;
 }
 
-bool is_padded(std::uint64_t size, std::uint64_t exact, std::uint64_t alignment) {
-  return size >= exact && size <= (exact + alignment - 1) / alignment * alignment;
+/// With the padding of its last element, column or row.
+std::uint64_t padded_size(const Field& field) {
+  if (is_array(field)) return field.length * field.stride;
+  std::uint64_t size = field.size();
+  if (field.kind == Field::Kind::number && field.columns > 1) {
+    size = std::max(std::uint64_t{field.columns} * field.column_stride,
+                    std::uint64_t{field.rows} * field.row_stride);
+  }
+  for (const Field& child : field.children) {
+    size = std::max(size, child.offset + padded_size(child));
+  }
+  return size;
+}
+
+/// Rounds up to the alignment of the fields. Under std140 a struct's is at least 16.
+std::uint64_t aligned(std::uint64_t size, std::span<const Field> fields, bool is_std140_struct) {
+  const std::uint64_t alignment =
+      std::max<std::uint64_t>(is_std140_struct ? 16 : 1, alignment_of(fields));
+  return (size + alignment - 1) / alignment * alignment;
 }
 
 /// Every type is `none`'s, and a kernel's `bool` is a `uint`.
@@ -58,7 +76,7 @@ bool fits_view(ElementType element, const View& view, Binding::Kind kind) {
   }
   if (size_fits(element.size, view, kind)) return true;
   return element.size == size_of(element.scalar) &&
-         count_components(view.members) * element.size == view.size;
+         count_components(view.members) * element.size == end_of(view.members);
 }
 
 }  // namespace
@@ -76,23 +94,37 @@ std::uint64_t count_components(std::span<const Field> fields) {
   return count;
 }
 
+bool same_layout(std::span<const Field> first, std::span<const Field> second) {
+  const auto shape = [](const Field& field) {
+    return std::tie(field.kind, field.offset, field.length, field.stride, field.scalar, field.rows,
+                    field.columns, field.row_stride, field.column_stride);
+  };
+  return std::ranges::equal(first, second, [&](const Field& one, const Field& other) {
+    return shape(one) == shape(other) && same_layout(one.children, other.children);
+  });
+}
+
+std::uint64_t end_of(std::span<const Field> fields) {
+  std::uint64_t end = 0;
+  for (const Field& field : fields) end = std::max(end, field.offset + field.size());
+  return end;
+}
+
 std::uint64_t fixed_size(const Binding& binding) {
   std::uint64_t size = 0;
-  for (const View& view : binding.views) {
-    size = std::max(size, view.size);
-    for (const Field& member : view.members) size = std::max(size, member.offset + member.size());
-  }
+  for (const View& view : binding.views) size = std::max({size, view.size, end_of(view.members)});
   return size;
 }
 
-bool size_fits(std::uint64_t size, const Field& field) {
-  if (field.kind == Field::Kind::array && size == field.length * field.stride) return true;
-  return is_padded(size, field.size(), alignment_of({&field, 1}));
+bool size_fits(std::uint64_t size, const Field& field, Binding::Kind kind) {
+  const bool is_std140_struct =
+      kind == Binding::Kind::uniform && field.kind == Field::Kind::structure;
+  return size >= field.size() && size <= aligned(padded_size(field), {&field, 1}, is_std140_struct);
 }
 
 bool size_fits(std::uint64_t size, const View& view, Binding::Kind kind) {
-  const std::uint64_t least = kind == Binding::Kind::uniform ? 16 : 1;
-  return is_padded(size, view.size, std::max(least, alignment_of(view.members)));
+  return size >= end_of(view.members) &&
+         size <= aligned(view.size, view.members, kind == Binding::Kind::uniform);
 }
 
 bool element_fits(ElementType element, const Binding& binding) {

@@ -30,16 +30,28 @@ void for_each_component(const Field& field, std::uint64_t offset, const Visit& v
 
 [[nodiscard]] std::uint64_t count_components(std::span<const Field> fields);
 
+/// Its member, or else all members of its view, which it must have.
+[[nodiscard]] inline std::span<const Field> fields_of(const Parameter& parameter) {
+  if (parameter.member != nullptr) return {parameter.member, 1};
+  return parameter.view->members;
+}
+
+/// Whether they are the same but for their names.
+[[nodiscard]] bool same_layout(std::span<const Field> first, std::span<const Field> second);
+
 /// The bytes that its largest view needs, not counting a runtime array.
 [[nodiscard]] std::uint64_t fixed_size(const Binding& binding);
 
-/// Whether a C++ object of `size` bytes can be a field or block: the same, but for padding at the
-/// end.
-[[nodiscard]] bool size_fits(std::uint64_t size, const Field& field);
+/// Whether a C++ object of `size` bytes can be a field or block: it reaches the end of the last
+/// number, and has at most padding after that.
+[[nodiscard]] bool size_fits(std::uint64_t size, const Field& field, Binding::Kind kind);
 [[nodiscard]] bool size_fits(std::uint64_t size, const View& view, Binding::Kind kind);
 
 /// Whether a buffer of such elements means to the kernel what it means to the application.
 [[nodiscard]] bool element_fits(ElementType element, const Binding& binding);
+
+/// Where the last number ends.
+[[nodiscard]] std::uint64_t end_of(std::span<const Field> fields);
 
 /// What the binding holds, for a message.
 [[nodiscard]] std::string describe_views(const Binding& binding);

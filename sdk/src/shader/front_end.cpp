@@ -109,6 +109,7 @@ Translation run_translate(const TranslateRequest& request) {
   ConstantValues defaults;
   add_defaults(description.constants, defaults);
   description.bindings = describe_bindings(module, fold(module, defaults));
+  order_views(description.bindings, request.language, source.outline);
   Bytes stored =
       store({std::move(module), source.size_is_open, footprint_of(description.bindings)});
   return {std::move(stored), std::move(description)};

@@ -15,15 +15,12 @@ struct Block {
   Declaration declaration;
 };
 
-Declaration find_declaration(const Module& module, const Node& variable, std::string_view language,
-                             const Outline& outline) {
+Declaration find_declaration(std::string_view block, std::string_view instance,
+                             std::string_view language, const Outline& outline) {
   if (language == "spirv") return {.numbering = Numbering::binding};
   // The name that stands beside the binding: a block's or a cbuffer's, or an HLSL variable's.
-  std::string_view name = module.name(variable.result);
-  if (language == "glsl" || name.empty()) {
-    name = module.name(block_type(module, variable).result);
-  }
-  const auto found = outline.declarations.find(name);
+  const auto found =
+      outline.declarations.find(language == "glsl" || instance.empty() ? block : instance);
   // Those that the compiler made, such as a block of loose uniforms, come last.
   if (found == outline.declarations.end()) return {.order = outline.declarations.size()};
   return found->second;
@@ -71,9 +68,19 @@ void number_bindings(Module& module, std::string_view language, const Outline& o
         {.variable = node.result,
          .number = *number,
          .is_uniform = binding_kind(module, node) == HEDDLE_BINDING_UNIFORM,
-         .declaration = find_declaration(module, node, language, outline)});
+         .declaration = find_declaration(module.name(block_type(module, node).result),
+                                         module.name(node.result), language, outline)});
   }
   for (auto& [set, blocks] : sets) number_set(module, blocks);
+}
+
+void order_views(std::vector<Binding>& bindings, std::string_view language,
+                 const Outline& outline) {
+  for (Binding& binding : bindings) {
+    std::ranges::stable_sort(binding.views, {}, [&](const View& view) {
+      return find_declaration(view.block_name, view.instance_name, language, outline).order;
+    });
+  }
 }
 
 }  // namespace heddle::sdk::shader

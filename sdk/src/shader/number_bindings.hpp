@@ -1,5 +1,7 @@
 #pragma once
 
+#include <heddle/sdk/description.hpp>
+
 #include "module.hpp"
 #include "outline.hpp"
 
@@ -11,5 +13,8 @@ namespace heddle::sdk::shader {
 /// - every HLSL register in a set where two have the same number, such as t0 and u0;
 /// - a uniform block with the number of a storage block.
 void number_bindings(Module& module, std::string_view language, const Outline& outline);
+
+/// Puts each binding's views in the order of declaration; glslang emits them in the order of use.
+void order_views(std::vector<Binding>& bindings, std::string_view language, const Outline& outline);
 
 }  // namespace heddle::sdk::shader

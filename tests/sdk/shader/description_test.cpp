@@ -29,6 +29,15 @@ TEST(Description, BlocksOnOneBindingAreItsViews) {
               ElementsAre("0.0 Y,V rw"));
 }
 
+TEST(Description, ViewsAreInTheOrderOfDeclarationWhateverTheOrderOfUse) {
+  const Description description = describe(glsl("c[0] = 1; b[0] = 2; y[0] = 3;", R"(
+      layout(binding = 0) buffer B { float b[]; }; layout(binding = 0) buffer Idle { int i[]; };
+      layout(binding = 0) buffer C { int c[]; };)"));
+  std::vector<std::string> names;
+  for (const View& view : description.bindings.at(0).views) names.push_back(view.block_name);
+  EXPECT_THAT(names, ElementsAre("Y", "B", "Idle", "C"));
+}
+
 TEST(Description, BindingsRiseBySetAndNumberWithPushConstantsLast) {
   const Source source = glsl("y[0] = p;", R"(layout(push_constant) uniform P { uint p; };
       layout(set = 2, binding = 0) buffer A { uint a; }; layout(binding = 9) uniform U { uint u; };)");

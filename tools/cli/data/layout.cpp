@@ -9,6 +9,15 @@ bool is_array(const Field& field) {
   return field.kind == Field::Kind::array || field.kind == Field::Kind::runtime_array;
 }
 
+/// The number that a flat list fills at `index`, or nothing past the end.
+std::optional<Component> number_at(const Layout& layout, std::uint64_t index) {
+  if (index < layout.head.size()) return layout.head[index];
+  const std::uint64_t rest = index - layout.head.size(), each = layout.element_numbers.size();
+  if (each == 0 || rest / each >= layout.length.value_or(UINT64_MAX)) return std::nullopt;
+  const Component& number = layout.element_numbers[rest % each];
+  return Component{number.type, layout.size_for(rest / each) + number.offset};
+}
+
 }  // namespace
 
 Layout::Layout(std::span<const Field> members) {
@@ -53,6 +62,24 @@ std::uint64_t Layout::size_for(std::uint64_t elements) const {
 
 std::uint64_t Layout::numbers_for(std::uint64_t elements) const {
   return head.size() + checked_product(elements, element_numbers.size());
+}
+
+std::uint64_t Layout::least_size_for(std::uint64_t elements) const {
+  if (elements > 0) return size_for(elements - 1) + element->size();
+  std::uint64_t end = 0;
+  for (const Component& number : head) end = std::max(end, number.offset + size_of(number.type));
+  return end;
+}
+
+bool Layout::agrees_with(const Layout& other) const {
+  // Two sequences that repeat, and agree for as long as both periods together, agree for ever.
+  const std::uint64_t enough = numbers_for(1) + other.numbers_for(1);
+  for (std::uint64_t index = 0; index <= enough; ++index) {
+    const auto mine = number_at(*this, index), theirs = number_at(other, index);
+    if (!mine || !theirs) break;
+    if (mine->type != theirs->type || mine->offset != theirs->offset) return false;
+  }
+  return true;
 }
 
 std::uint64_t Layout::elements_in(std::uint64_t size) const {

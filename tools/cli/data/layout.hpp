@@ -30,6 +30,12 @@ struct Layout {
   [[nodiscard]] std::uint64_t size_for(std::uint64_t elements) const;
   [[nodiscard]] std::uint64_t numbers_for(std::uint64_t elements) const;
 
+  /// As `size_for`, without the padding after the last number.
+  [[nodiscard]] std::uint64_t least_size_for(std::uint64_t elements) const;
+
+  /// Whether each number that both layouts have is of the same type and in the same place.
+  [[nodiscard]] bool agrees_with(const Layout& other) const;
+
   /// The whole elements in `size` bytes.
   [[nodiscard]] std::uint64_t elements_in(std::uint64_t size) const;
 

@@ -11,6 +11,14 @@ const Bytes& bytes_of(const Data& data) {
   return raw ? raw->bytes : std::get<Array>(data).bytes;
 }
 
+/// Whether `size` is also that of elements with no padding at all, as 60 bytes are five `vec3`s to
+/// NumPy and four to a kernel. That is the likelier reading, and would give wrong numbers.
+bool could_be_unpadded(std::uint64_t size, const Layout& layout) {
+  std::uint64_t each = 0;
+  for (const Component& number : layout.element_numbers) each += size_of(number.type);
+  return each > 0 && (size - layout.head_size) % each == 0;
+}
+
 std::uint64_t verbatim_size(const Data& data, const Layout& layout) {
   const std::uint64_t size = bytes_of(data).size();
   const auto* array = std::get_if<Array>(&data);
@@ -19,14 +27,19 @@ std::uint64_t verbatim_size(const Data& data, const Layout& layout) {
     throw UsageError("its records are {} bytes each, and each {} takes {}", array->record_size,
                      layout.element->type_name(), layout.stride);
   }
-  const std::uint64_t least = layout.size_for(layout.length.value_or(0));
+  const std::uint64_t least = layout.least_size_for(layout.length.value_or(0));
   if (size < least) throw UsageError("it has {} bytes, and the kernel needs {}", size, least);
-  if (!layout.length && size != layout.size_for(layout.elements_in(size))) {
+  // The padding after the last number may be missing. It is added, so that `length()` counts all.
+  const std::uint64_t elements =
+      layout.length.value_or(layout.elements_in(size + layout.stride - 1));
+  const bool lacks_padding = size < layout.size_for(elements);
+  if (size < layout.least_size_for(elements) ||
+      (lacks_padding && !layout.length && elements > 1 && could_be_unpadded(size, layout))) {
     throw UsageError("its {} bytes are not {}a whole number of {} elements, {} bytes apart", size,
                      layout.head_size ? fmt::format("{} and then ", layout.head_size) : "",
                      layout.element->type_name(), layout.stride);
   }
-  return size;
+  return std::max(size, layout.size_for(elements));
 }
 
 /// Whether no element of `count` numbers would straddle two rows. That stops an N x 4 array from
