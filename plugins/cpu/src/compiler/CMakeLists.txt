@@ -21,6 +21,7 @@ add_library(heddle_cpu_compiler STATIC
   emit/code.cpp
   emit/control_flow.cpp
   emit/entry_function.cpp
+  emit/halves.cpp
   emit/lanes.cpp
   emit/machine.cpp
   emit/memory.cpp

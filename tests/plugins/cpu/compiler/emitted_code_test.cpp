@@ -42,9 +42,10 @@ TEST(EmittedCode, VaryingDivisionIsNotDoneLaneByLane) {
 }
 
 TEST(EmittedCode, HalvesAreConvertedARegisterAtATime) {
-  const std::string text =
-      dump("asm", "float16_t h = float16_t(x[i]); y[i] = float(h > 0.5hf ? h * h : h + 1.0hf);");
-  EXPECT_THAT(text, AllOf(ContainsRegex("vcvtps2ph[^\n]*zmm"), Not(HasSubstr("pextrw"))));
+  const char* body = "float16_t h = float16_t(x[i]); y[i] = float(h > 0.5hf ? h * h : h + 1.0hf);";
+  EXPECT_THAT(dump("asm", body),
+              AllOf(ContainsRegex("vcvtps2ph[^\n]*zmm"), Not(HasSubstr("pextrw"))));
+  EXPECT_THAT(dump("asm", body, Isa::sse42), Not(HasSubstr("call")));
 }
 
 TEST(EmittedCode, OnlyAtomicsOnBuffersLock) {

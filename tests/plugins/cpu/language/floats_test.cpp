@@ -279,6 +279,46 @@ TEST_P(Floats, InstructionsThatGlslLacksFollowTheSpecification) {
               ElementsAre(4.75, -1.5));
 }
 
+TEST_P(Floats, EveryHalfWidensExactlyAndFloatsAroundItRoundToEven) {
+  const auto convert = [&](const std::string& expression, const Words& input) {
+    const Kernel kernel = device.compile(glsl(R"(
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer X { uint x[]; };
+        layout(binding = 1) buffer Y { uint y[]; };
+        void main() {
+          for (uint i = gl_LocalInvocationIndex; i < x.length(); i += 64) y[i] = )" +
+                                              expression + "; }"));
+    return run<std::uint32_t>(kernel, input, input.size());
+  };
+  const auto value_of = [](std::uint32_t bits) -> float {
+    return std::bit_cast<Half>(static_cast<std::uint16_t>(bits));
+  };
+  const auto same = [](float a, float b) {
+    return std::isnan(b) ? std::isnan(a) : a == b && std::signbit(a) == std::signbit(b);
+  };
+
+  Words halves;
+  Words floats;
+  for (std::uint32_t bits = 0; bits < 0x10000; ++bits) {
+    halves.push_back(bits);
+    const float value = value_of(bits);
+    const float next =
+        std::abs(value) == 65504 ? std::copysign(65536.0F, value) : value_of(bits + 1);
+    const auto tie = std::bit_cast<std::uint32_t>((value + next) / 2);
+    floats.insert(floats.end(),
+                  {std::bit_cast<std::uint32_t>(value), tie - 1, tie, tie + 1, bits * 0x10001});
+  }
+  const Words widened = convert("floatBitsToUint(float(uint16BitsToHalf(uint16_t(x[i]))))", halves);
+  for (const std::uint32_t bits : halves) {
+    ASSERT_TRUE(same(std::bit_cast<float>(widened[bits]), value_of(bits))) << std::hex << bits;
+  }
+  const Words narrowed = convert("halfBitsToUint16(float16_t(uintBitsToFloat(x[i])))", floats);
+  for (std::size_t i = 0; i < floats.size(); ++i) {
+    ASSERT_TRUE(same(value_of(narrowed[i]), Half(std::bit_cast<float>(floats[i]))))
+        << std::hex << floats[i];
+  }
+}
+
 TEST_P(Floats, PackingRoundsAndClamps) {
   check(single, 0, triples({-2.5, -0.75, 0.375, 1}, {-1, 0.25}, {0.875}),
         {FORMULA("packUnorm4x8(vec4(u, 1))", std::rint(std::clamp(x, 0.0, 1.0) * 255) +

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/emit/halves.hpp"
 #include "maths/functions.hpp"
 
 namespace heddle::cpu::emit {
@@ -115,19 +116,6 @@ Value call_maths(const Lanes& lanes, const Node& node, const Values& operands) {
   return count == 0 ? code.element(whole, 0) : code.slice(whole, 0, count);
 }
 
-/// Given that the value is a float.
-bool holds_halves(const Code& code, Value value) {
-  return LLVMTypeOf(value) == shaped_like(code.int_type(16), value);
-}
-
-Value convert_float(const Code& code, Value value, LLVMTypeRef element, bool widens) {
-  LLVMTypeRef half = LLVMHalfTypeInContext(code.context());
-  if (holds_halves(code, value)) value = code.cast(LLVMBitCast, value, half);
-  value = code.cast(widens ? LLVMFPExt : LLVMFPTrunc, value,
-                    element == code.int_type(16) ? half : element);
-  return code.cast(LLVMBitCast, value, element);
-}
-
 Value convert(const Lanes& lanes, const Node& node, Value value) {
   const Code& code = lanes.code;
   const Type from = node.operands[0]->type;
@@ -139,8 +127,7 @@ Value convert(const Lanes& lanes, const Node& node, Value value) {
     case Op::trunc:
       return node.type == Type::b1 ? lanes.from_condition(cast(LLVMTrunc)) : cast(LLVMTrunc);
     case Op::bitcast: return cast(LLVMBitCast);
-    case Op::fconvert:
-      return convert_float(code, value, lanes.type(node.type), bits(node.type) > bits(from));
+    case Op::fconvert: return convert_float(lanes, value, from, node.type);
     case Op::s_to_f: return cast(LLVMSIToFP);
     case Op::u_to_f: return cast(LLVMUIToFP);
     default:
@@ -156,7 +143,7 @@ Value add_or_fuse(Lanes& lanes, const Node& sum, Values terms) {
            term->varying() == sum.varying();
   };
   if (sum.precise || std::ranges::none_of(sum.operands, fuses)) {
-    return emit_combine(code, sum.op, terms[0], terms[1]);
+    return emit_combine(lanes, sum.op, terms[0], terms[1]);
   }
   const std::size_t product = fuses(sum.operands[1]) ? 1 : 0;
   const Nodes& factors = sum.operands[product]->operands;
@@ -169,12 +156,13 @@ Value add_or_fuse(Lanes& lanes, const Node& sum, Values terms) {
 
 }  // namespace
 
-Value emit_combine(const Code& code, Op op, Value a, Value b) {
+Value emit_combine(const Lanes& lanes, Op op, Value a, Value b) {
+  const Code& code = lanes.code;
   if (op >= Op::fadd && holds_halves(code, a)) {
-    LLVMTypeRef single = LLVMFloatTypeInContext(code.context());
-    const Value wide = convert_float(code, a, single, true);
-    const Value combined = emit_combine(code, op, wide, convert_float(code, b, single, true));
-    return convert_float(code, combined, code.int_type(16), false);
+    const Value wide = convert_float(lanes, a, Type::f16, Type::f32);
+    const Value combined =
+        emit_combine(lanes, op, wide, convert_float(lanes, b, Type::f16, Type::f32));
+    return convert_float(lanes, combined, Type::f32, Type::f16);
   }
   switch (op) {
     case Op::add: return code.binary(LLVMAdd, a, b);
@@ -226,7 +214,7 @@ Value emit_arithmetic(Lanes& lanes, const Node& node) {
     case Op::fneg: return LLVMBuildFNeg(code, in[0], "");
     case Op::maths: return call_maths(lanes, node, in);
     default:
-      return in.size() == 2 ? emit_combine(code, node.op, in[0], in[1])
+      return in.size() == 2 ? emit_combine(lanes, node.op, in[0], in[1])
                             : code.intrinsic(intrinsic_name(node.op), {type}, in);
   }
 }

@@ -8,6 +8,6 @@ namespace heddle::cpu::emit {
 Value emit_arithmetic(Lanes& lanes, const ir::Node& node);
 
 /// One of the operations that reductions and atomics combine values with.
-Value emit_combine(const Code& code, ir::Op op, Value a, Value b);
+Value emit_combine(const Lanes& lanes, ir::Op op, Value a, Value b);
 
 }  // namespace heddle::cpu::emit

@@ -28,8 +28,9 @@ LLVMAtomicRMWBinOp machine_operation(Op combine) {
   }
 }
 
-Value update_atomically(const Code& code, const Node& node, Value place, Value value,
+Value update_atomically(const Lanes& lanes, const Node& node, Value place, Value value,
                         Value comparator) {
+  const Code& code = lanes.code;
   LLVMTypeRef held = LLVMTypeOf(value);
   if (node.type == ir::Type::f16)
     value = code.cast(LLVMBitCast, value, LLVMHalfTypeInContext(code.context()));
@@ -47,13 +48,15 @@ Value update_atomically(const Code& code, const Node& node, Value place, Value v
                                 : code.cast(LLVMBitCast, old, held);
 }
 
-Value update_alone(const Code& code, const Node& node, Value place, Value value, Value comparator) {
+Value update_alone(const Lanes& lanes, const Node& node, Value place, Value value,
+                   Value comparator) {
+  const Code& code = lanes.code;
   const Value old = code.load(LLVMTypeOf(value), place);
   if (node.combine == Op::load) return old;
   if (node.combine == Op::eq) {
     value = code.select(LLVMBuildICmp(code, LLVMIntEQ, old, comparator, ""), value, old);
   } else if (node.combine != Op::store) {
-    value = emit_combine(code, node.combine, old, value);
+    value = emit_combine(lanes, node.combine, old, value);
   }
   code.store(value, place);
   return old;
@@ -71,7 +74,7 @@ void emit_atomic(Lanes& lanes, Storage& storage, const Node& node) {
   if (node.op == Op::atomic_once) {
     const Value place =
         code.select(operand(1), code.advance(storage.base(node), operand(0)), storage.sink());
-    const Value old = update(code, node, place, operand(3), operand(4));
+    const Value old = update(lanes, node, place, operand(3), operand(4));
     return lanes.define(node, code.select(operand(1), old, LLVMConstNull(type)));
   }
 
@@ -86,7 +89,7 @@ void emit_atomic(Lanes& lanes, Storage& storage, const Node& node) {
       return array != nullptr ? code.load(type, lanes.spilled(array, type, lane)) : operand(index);
     };
     const Value value = in_lane(values, 3);
-    const Value old = update(code, node, place, value, in_lane(comparators, 4));
+    const Value old = update(lanes, node, place, value, in_lane(comparators, 4));
     if (results != nullptr) code.store(old, lanes.spilled(results, type, lane));
   });
   if (results != nullptr) lanes.define(node, code.load(lanes.type(node), results));

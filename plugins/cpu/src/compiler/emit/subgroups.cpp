@@ -28,30 +28,32 @@ Value shuffle(Lanes& lanes, const Node& node, Value vector) {
   return result;
 }
 
-Value reduce(const Code& code, const Node& node, Value vector) {
+Value reduce(const Lanes& lanes, const Node& node, Value vector) {
+  const Code& code = lanes.code;
   if (node.varying()) {
     for (unsigned distance = 1; distance < node.immediate; distance *= 2) {
       const auto partner = [&](unsigned lane) { return lane ^ distance; };
-      vector = emit_combine(code, node.combine, vector,
+      vector = emit_combine(lanes, node.combine, vector,
                             code.shuffle(vector, nullptr, length(vector), partner));
     }
     return vector;
   }
   for (unsigned half = length(vector) / 2; half > 0; half /= 2) {
     const Value low = code.slice(vector, 0, half);
-    vector = emit_combine(code, node.combine, low, code.slice(vector, half, half));
+    vector = emit_combine(lanes, node.combine, low, code.slice(vector, half, half));
   }
   return code.element(vector, 0);
 }
 
-Value scan(const Code& code, const Node& node, Value vector, Value neutral) {
+Value scan(const Lanes& lanes, const Node& node, Value vector, Value neutral) {
+  const Code& code = lanes.code;
   const unsigned count = length(vector);
   const auto shifted = [&](unsigned distance) {
     return code.shuffle(neutral, vector, count,
                         [&](unsigned lane) { return lane + count - distance; });
   };
   for (unsigned distance = 1; distance < count; distance *= 2) {
-    vector = emit_combine(code, node.combine, shifted(distance), vector);
+    vector = emit_combine(lanes, node.combine, shifted(distance), vector);
   }
   return node.op == Op::exclusive_scan ? shifted(1) : vector;
 }
@@ -62,7 +64,7 @@ Value across(Lanes& lanes, const Node& node, Value vector) {
   const Type type = carried_type(node);
   const Value neutral = code.splat(lanes.constant(type, identity(node.combine, type)), lanes.count);
   vector = lanes.blend(vector, neutral);
-  return node.op == Op::reduce ? reduce(code, node, vector) : scan(code, node, vector, neutral);
+  return node.op == Op::reduce ? reduce(lanes, node, vector) : scan(lanes, node, vector, neutral);
 }
 
 }  // namespace
