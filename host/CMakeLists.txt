@@ -15,6 +15,7 @@ add_library(heddle SHARED
   src/schedule/storage.cpp src/schedule/waiting.cpp
   src/settings/configuration.cpp src/settings/configuration_file.cpp src/settings/selector.cpp
   src/system/files.cpp src/system/names.cpp src/system/process.cpp)
+add_subdirectory(src/cache)
 add_library(Heddle::heddle ALIAS heddle)
 target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                   PRIVATE src)

@@ -34,6 +34,8 @@ heddle_add_test(host_api_test LIBRARIES host_fixture
 heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
   LIBRARIES host_fixture ${CMAKE_DL_LIBS})
 
+add_subdirectory(cache)
+
 add_executable(saxpy_example ${PROJECT_SOURCE_DIR}/host/examples/saxpy.cpp)
 target_link_libraries(saxpy_example PRIVATE Heddle::heddle)
 

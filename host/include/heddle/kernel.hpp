@@ -11,6 +11,9 @@ namespace detail {
 struct KernelHandle;
 }
 
+/// Where a compile got its code.
+enum class KernelOrigin { compiler, memory_cache, disk_cache };
+
 /// A kernel compiled for one device. Immutable, cheap to copy and safe to share between threads.
 class HEDDLE_API Kernel {
  public:
@@ -20,8 +23,12 @@ class HEDDLE_API Kernel {
   /// False for no kernel, once its device has been lost, and in a forked child.
   [[nodiscard]] bool valid() const noexcept;
 
-  /// Above 0, and different for each compile by one runtime.
+  /// Above 0. Two kernels of one runtime have the same id only if they are copies, or the second
+  /// compile was the same as the first and found it in the memory cache.
   [[nodiscard]] std::uint64_t id() const;
+
+  /// Whether the call that gave this kernel had to compile it.
+  [[nodiscard]] KernelOrigin origin() const;
 
   /// The definition's.
   [[nodiscard]] const std::string& name() const { return definition().name(); }

@@ -5,6 +5,8 @@
 
 namespace heddle {
 
+class Cache;
+
 namespace detail {
 class Core;
 }
@@ -98,6 +100,9 @@ class HEDDLE_API Runtime {
   /// Compiles for `device_for_kernel(definition.name())`.
   [[nodiscard]] Kernel compile(const KernelDefinition& definition,
                                const KernelConfiguration& configuration = {}) const;
+
+  /// The compiled kernels on disk. See <heddle/cache.hpp>.
+  [[nodiscard]] Cache cache() const;
 
   /// A new buffer of `count` elements. It takes memory only where it comes to be used.
   template <Element T>

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 
+#include "cache/kernel_cache.hpp"
 #include "plugins/backend.hpp"
 #include "schedule/scheduler.hpp"
 #include "settings/configuration.hpp"
@@ -20,6 +21,8 @@ struct Engine final : ExitListener {
   std::list<Backend> backends;
   /// After the backends, so that its queues and buffers go before their devices.
   Scheduler scheduler;
+  /// After the scheduler, whose channels its kernels point to.
+  KernelCache cache{configuration, log};
   std::atomic<std::uint64_t> last_kernel_id = 0;
   /// No handle is left, so nobody can see the results of its work.
   std::atomic<bool> orphaned = false;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "kernels/compile.hpp"
+#include "kernels/kernel_handle.hpp"
 
 namespace heddle {
 namespace {
@@ -72,6 +72,8 @@ bool Kernel::valid() const noexcept {
 }
 
 std::uint64_t Kernel::id() const { return checked(state_).compiled->id; }
+
+KernelOrigin Kernel::origin() const { return checked(state_).origin; }
 
 const KernelDefinition& Kernel::definition() const { return checked(state_).compiled->definition; }
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "kernels/compile.hpp"
+#include "kernels/kernel_handle.hpp"
 #include "plugins/selection.hpp"
 
 namespace heddle {
@@ -118,7 +118,11 @@ const DeviceInfo& Device::info() const noexcept { return state_->accelerator->in
 
 Kernel Device::compile(const KernelDefinition& definition,
                        const KernelConfiguration& configuration) const {
-  return compile_kernel(state_->core, *state_->accelerator, definition, configuration);
+  const auto& core = state_->core;
+  const auto [kernel, origin] =
+      compile_kernel(*core, *state_->accelerator, definition, configuration);
+  return Internals::make_kernel(std::make_shared<KernelHandle>(KernelHandle{
+      core, kernel, {kernel, &kernel->loaded}, {kernel->parameters, info(), *core}, origin}));
 }
 
 Parameters Device::reflect(const KernelDefinition& definition,

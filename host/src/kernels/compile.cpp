@@ -196,24 +196,23 @@ Parameters reflect_kernel(const Core& core, Accelerator& device, const KernelDef
   });
 }
 
-Kernel compile_kernel(const std::shared_ptr<Core>& core, Accelerator& device,
-                      const KernelDefinition& definition,
-                      const KernelConfiguration& configuration) {
-  Engine& engine = core->engine();
+Compilation compile_kernel(const Core& core, Accelerator& device,
+                           const KernelDefinition& definition,
+                           const KernelConfiguration& configuration) {
+  Engine& engine = core.engine();
   const std::optional<Bounds> bounds = configuration.bounds()
                                            ? configuration.bounds()
                                            : engine.configuration.bounds_for(definition.name());
   const auto kernel = std::make_shared<CompiledKernel>(CompiledKernel{definition, configuration});
   kernel->loaded.label = label_of(device, definition, configuration);
   concerning(kernel->loaded.label, [&] {
-    kernel->loaded.channel = &core->open(device);
+    kernel->loaded.channel = &core.open(device);
     Module module = translate(device, definition, configuration);
     load(device, generate_code(device, module, configuration, bounds), *kernel);
     kernel->parameters = std::move(module.parameters);
   });
   kernel->id = ++engine.last_kernel_id;
-  return Internals::make_kernel(std::make_shared<KernelHandle>(KernelHandle{
-      core, kernel, {kernel, &kernel->loaded}, {kernel->parameters, device.info(), *core}}));
+  return {kernel};
 }
 
 }  // namespace heddle::detail

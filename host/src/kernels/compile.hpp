@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/core.hpp"
-#include "kernels/bound_arguments.hpp"
+#include "schedule/launch.hpp"
 
 namespace heddle::detail {
 
@@ -19,20 +19,17 @@ struct CompiledKernel {
   TextPairs plan;
 };
 
-struct KernelHandle {
-  std::shared_ptr<Core> core;
-  std::shared_ptr<const CompiledKernel> compiled;
-  /// The same object's `loaded`.
-  std::shared_ptr<const DeviceKernel> loaded;
-  BoundArguments arguments;
+struct Compilation {
+  std::shared_ptr<const CompiledKernel> kernel;
+  KernelOrigin origin = KernelOrigin::compiler;
 };
 
 [[nodiscard]] Parameters reflect_kernel(const Core& core, Accelerator& device,
                                         const KernelDefinition& definition,
                                         const KernelConfiguration& configuration);
 
-[[nodiscard]] Kernel compile_kernel(const std::shared_ptr<Core>& core, Accelerator& device,
-                                    const KernelDefinition& definition,
-                                    const KernelConfiguration& configuration);
+[[nodiscard]] Compilation compile_kernel(const Core& core, Accelerator& device,
+                                         const KernelDefinition& definition,
+                                         const KernelConfiguration& configuration);
 
 }  // namespace heddle::detail
