@@ -107,8 +107,11 @@ const Runtime& HostTest::runtime() {
 
 Kernel HostTest::compile(const char* device, const std::string& source, mock::Body body,
                          const KernelConfiguration& configuration) {
+  KernelConfiguration own = configuration;
+  // The cache cannot see that two kernels differ in their bodies.
+  if (body) own.define("BODY", std::to_string(++bodies_));
   probe.body = std::move(body);
-  return runtime().device(device).compile({"sample", source}, configuration);
+  return runtime().device(device).compile({"sample", source}, own);
 }
 
 Kernel HostTest::mixer(const char* device) {

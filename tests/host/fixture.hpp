@@ -88,6 +88,7 @@ class HostTest : public testing::Test {
 
  private:
   std::optional<Runtime> runtime_;
+  int bodies_ = 0;
 };
 
 [[nodiscard]] std::string address_of(const mock::Probe& probe);
