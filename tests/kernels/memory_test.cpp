@@ -212,8 +212,8 @@ TEST_P(Memory, AnUnusedBindingMayBeLeftOut) {
 }
 
 template <std::size_t count>
-struct Floats {
-  Floats() { std::iota(values, values + count, 0.0F); }
+struct FloatStruct {
+  FloatStruct() { std::iota(values, values + count, 0.0F); }
   float values[count];
 };
 
@@ -229,16 +229,17 @@ TEST_P(Memory, ThePaddingAfterTheLastNumberIsOptional) {
     kernel.bind({{"y", y}}).launch(groups(1), arguments);
     return y.read();
   };
-  EXPECT_THAT(run({Floats<17>(), Floats<11>()}), ElementsAre(5, 16, 10));
-  EXPECT_THAT(run({Floats<20>(), Floats<12>()}), ElementsAre(5, 16, 10));
-  EXPECT_THAT(run({runtime.buffer(std::array{Floats<17>()}), {"P", Floats<11>()}}),
+  EXPECT_THAT(run({FloatStruct<17>(), FloatStruct<11>()}), ElementsAre(5, 16, 10));
+  EXPECT_THAT(run({FloatStruct<20>(), FloatStruct<12>()}), ElementsAre(5, 16, 10));
+  EXPECT_THAT(run({runtime.buffer(std::array{FloatStruct<17>()}), {"P", FloatStruct<11>()}}),
               ElementsAre(5, 16, 10));
-  EXPECT_THAT(run({{"turn", Floats<8>()}, {"steps", Floats<10>()}, {"m", Floats<11>()}}),
-              ElementsAre(5, 8, 10));
+  EXPECT_THAT(
+      run({{"turn", FloatStruct<8>()}, {"steps", FloatStruct<10>()}, {"m", FloatStruct<11>()}}),
+      ElementsAre(5, 8, 10));
   expect_error(ErrorCode::invalid_argument, {"44 bytes", "has 40"},
-               [&] { run({Floats<17>(), Floats<10>()}); });
+               [&] { run({FloatStruct<17>(), FloatStruct<10>()}); });
   expect_error(ErrorCode::invalid_argument, {"68 bytes", "has 84"},
-               [&] { run({Floats<21>(), Floats<11>()}); });
+               [&] { run({FloatStruct<21>(), FloatStruct<11>()}); });
 }
 
 TEST_P(Memory, TwelveByteElementsAreRefusedForAnArrayOfVec3) {
