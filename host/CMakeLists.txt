@@ -16,6 +16,8 @@ add_library(heddle SHARED
   src/settings/configuration.cpp src/settings/configuration_file.cpp src/settings/selector.cpp
   src/system/files.cpp src/system/names.cpp src/system/process.cpp)
 add_subdirectory(src/cache)
+add_subdirectory(src/metrics)
+target_link_libraries(heddle PRIVATE heddle_metrics)
 add_library(Heddle::heddle ALIAS heddle)
 target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                   PRIVATE src)

@@ -35,6 +35,7 @@ heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
   LIBRARIES host_fixture ${CMAKE_DL_LIBS})
 
 add_subdirectory(cache)
+add_subdirectory(metrics)
 
 add_executable(saxpy_example ${PROJECT_SOURCE_DIR}/host/examples/saxpy.cpp)
 target_link_libraries(saxpy_example PRIVATE Heddle::heddle)
