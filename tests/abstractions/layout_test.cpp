@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <heddle/abi/extensions/host_memory.h>
+#include <heddle/abi/extensions/indirect_dispatch.h>
+#include <heddle/abi/extensions/timestamps.h>
 #include <heddle/abi/plugin.h>
 
 namespace {
@@ -20,6 +22,7 @@ TEST(AbiLayout, FrozenStructsKeepTheirSizes) {
   EXPECT_EQ(sizeof(heddle_includer), 16U);
   EXPECT_EQ(sizeof(heddle_constant_value), 16U);
   EXPECT_EQ(sizeof(heddle_completion), 16U);
+  EXPECT_EQ(sizeof(heddle_interval), 16U);
 }
 
 TEST(AbiLayout, GrowableStructsGainNothingBeforeTheLastFieldOfLevel1) {
@@ -40,6 +43,9 @@ TEST(AbiLayout, GrowableStructsGainNothingBeforeTheLastFieldOfLevel1) {
   EXPECT_EQ(offsetof(heddle_device_calls, close), 32U);
   EXPECT_EQ(offsetof(heddle_import_request, size), 16U);
   EXPECT_EQ(offsetof(heddle_host_memory_calls, import_memory), 8U);
+  EXPECT_EQ(offsetof(heddle_indirect_dispatch, used_counts), 32U);
+  EXPECT_EQ(offsetof(heddle_indirect_dispatch_calls, reserved), 4U);
+  EXPECT_EQ(offsetof(heddle_timestamps_calls, submit_timed), 8U);
   EXPECT_EQ(offsetof(heddle_host, log), 16U);
   EXPECT_EQ(offsetof(heddle_instance_request, options), 16U);
   EXPECT_EQ(offsetof(heddle_instance_calls, destroy), 16U);

@@ -5,6 +5,7 @@
 
 #include <heddle/abi/base.h>
 
+/* Extensions add further kinds. */
 typedef uint32_t heddle_command_kind;
 enum { HEDDLE_COMMAND_DISPATCH = 1, HEDDLE_COMMAND_COPY = 2, HEDDLE_COMMAND_FILL = 3 };
 
