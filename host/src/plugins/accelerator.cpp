@@ -38,7 +38,8 @@ std::vector<Feature> features_of(std::uint64_t bits) {
 
 Dim3 dim3_of(const std::uint32_t (&axes)[3]) { return {axes[0], axes[1], axes[2]}; }
 
-DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32_t index) {
+DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32_t index,
+                    std::string& identity) {
   heddle_device_info given{.struct_size = sizeof given};
   call_plugin([&](auto* error) { return plugin.device.describe(instance, index, &given, error); });
   if (!std::has_single_bit(given.binding_alignment) || given.max_buffer_size == 0 ||
@@ -47,6 +48,7 @@ DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32
         ErrorCode::internal,
         fmt::format("device {} has an impossible alignment, buffer size or group count", index));
   }
+  identity = from_abi(given.identity);
   DeviceInfo info{.id = fmt::format("{}:{}", plugin.name, index),
                   .backend = plugin.name,
                   .index = index,
@@ -75,7 +77,7 @@ DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32
 }  // namespace
 
 Accelerator::Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index)
-    : plugin_(plugin), instance_(instance), info_(describe(plugin, instance, index)) {}
+    : plugin_(plugin), instance_(instance), info_(describe(plugin, instance, index, identity_)) {}
 
 void Accelerator::open() {
   const std::lock_guard lock(opening_);

@@ -42,6 +42,8 @@ class Accelerator {
   Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index);
 
   [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
+  /// As `heddle_device_info::identity`.
+  [[nodiscard]] const std::string& identity() const noexcept { return identity_; }
   [[nodiscard]] const Plugin& plugin() const noexcept { return plugin_; }
 
   /// Opens the device, unless it is open. The calls below need that.
@@ -79,6 +81,7 @@ class Accelerator {
  private:
   const Plugin& plugin_;
   heddle_instance* instance_;
+  std::string identity_;
   DeviceInfo info_;
   std::mutex opening_;
   Owned<heddle_device> device_;
