@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -35,8 +36,22 @@ class HEDDLE_API RuntimeOptions {
   RuntimeOptions& set_backend_option(std::string backend, std::string key, std::string value,
                                      std::string origin = "application");
 
+  /// As `cache.directory`: where compiled kernels are kept, in a subfolder for each user. A
+  /// relative path starts at the current folder when the runtime is made.
+  RuntimeOptions& set_cache_directory(std::string path);
+
+  /// As `cache.max_size`: the most that this user's compiled kernels take on disk.
+  RuntimeOptions& set_cache_max_size(std::uint64_t bytes);
+
+  /// As `cache.disk`. With false, compiling neither reads nor writes the cache on disk.
+  RuntimeOptions& set_disk_cache(bool enabled);
+
+  /// As `memory.pool_size`: the most idle memory that is kept for reuse, on each device and on the
+  /// host. 0 turns pooling off.
+  RuntimeOptions& set_pool_size(std::uint64_t bytes);
+
   /// Uses only what these options give: no environment variable, no search for a configuration
-  /// file, and no plugin from beside the library.
+  /// file, no plugin from beside the library, and no default cache directory.
   RuntimeOptions& set_isolated(bool isolated = true);
 
   /// Where messages go. By default they go nowhere.

@@ -33,6 +33,26 @@ RuntimeOptions& RuntimeOptions::set_backend_option(std::string backend, std::str
   return *this;
 }
 
+RuntimeOptions& RuntimeOptions::set_cache_directory(std::string path) {
+  edit(data_).cache_directory = std::move(path);
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_cache_max_size(std::uint64_t bytes) {
+  edit(data_).cache_max_size = bytes;
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_disk_cache(bool enabled) {
+  edit(data_).disk_cache = enabled;
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_pool_size(std::uint64_t bytes) {
+  edit(data_).pool_size = bytes;
+  return *this;
+}
+
 RuntimeOptions& RuntimeOptions::set_isolated(bool isolated) {
   edit(data_).isolated = isolated;
   return *this;

@@ -30,6 +30,13 @@ std::vector<std::string> split(const std::string& list, char separator) {
   return items;
 }
 
+/// An XDG base folder: the variable if it is absolute, or else `usual` in the home folder.
+std::optional<fs::path> base_folder(const char* name, const char* usual) {
+  if (const auto folder = variable(name); folder && folder->starts_with('/')) return *folder;
+  if (const auto home = variable("HOME")) return fs::path(*home) / usual;
+  return std::nullopt;
+}
+
 std::optional<std::string> find_file(const Options& options) {
   if (options.configuration_file || options.isolated) return options.configuration_file;
   std::error_code ignored;
@@ -38,11 +45,7 @@ std::optional<std::string> find_file(const Options& options) {
     throw Error(ErrorCode::unreadable_file, "HEDDLE_CONFIG: there is no file '" + *named + "'");
   }
   std::vector<fs::path> folders;
-  if (const auto folder = variable("XDG_CONFIG_HOME"); folder && folder->starts_with('/')) {
-    folders.emplace_back(*folder);
-  } else if (const auto home = variable("HOME")) {
-    folders.push_back(fs::path(*home) / ".config");
-  }
+  if (const auto folder = base_folder("XDG_CONFIG_HOME", ".config")) folders.push_back(*folder);
   folders.emplace_back("/etc");
   for (const fs::path& folder : folders) {
     const fs::path file = folder / "heddle" / "heddle.toml";
@@ -64,6 +67,22 @@ void prepend_plugin_paths(Configuration& configuration, std::vector<std::string>
   configuration.settings.push_back({"plugin_paths", spell_list(paths), origin});
 }
 
+void place_cache(Configuration& configuration, const fs::path& folder, const char* origin) {
+  configuration.cache.directory = fs::absolute(folder).lexically_normal().string();
+  configuration.record({"cache.directory", spell_text(*configuration.cache.directory), origin});
+}
+
+void apply_defaults(Configuration& configuration, const Options& options) {
+  configuration.devices = {.selectors = {"gpu", "cpu"}};
+  configuration.record({"devices", spell_list(configuration.devices.selectors), "default"});
+  configuration.record({"plugin_paths", spell_list({}), "default"});
+  if (const auto folder = base_folder("XDG_CACHE_HOME", ".cache"); folder && !options.isolated) {
+    place_cache(configuration, *folder / "heddle", "default");
+  }
+  configuration.record({"cache.max_size", spell_size(configuration.cache.max_size), "default"});
+  configuration.record({"cache.disk", "true", "default"});
+}
+
 void apply_environment(Configuration& configuration) {
   if (auto devices = split(variable("HEDDLE_DEVICE").value_or(""), ','); !devices.empty()) {
     for (const std::string& selector : devices) check_selector_setting(selector, "HEDDLE_DEVICE");
@@ -77,10 +96,36 @@ void apply_environment(Configuration& configuration) {
     }
   }
   if (const auto folder = variable("HEDDLE_CACHE_DIR")) {
-    configuration.record({"cache.directory", spell_text(*folder), "HEDDLE_CACHE_DIR"});
+    place_cache(configuration, *folder, "HEDDLE_CACHE_DIR");
   }
   prepend_plugin_paths(configuration, split(variable("HEDDLE_PLUGIN_PATH").value_or(""), ':'),
                        "HEDDLE_PLUGIN_PATH");
+}
+
+void apply_application(Configuration& configuration, const Options& options) {
+  constexpr const char* origin = "application";
+  prepend_plugin_paths(configuration, options.plugin_paths, origin);
+  if (options.cache_directory) {
+    if (options.cache_directory->empty()) {
+      throw Error(ErrorCode::invalid_setting, "set_cache_directory: the path is empty");
+    }
+    place_cache(configuration, *options.cache_directory, origin);
+  }
+  if (options.cache_max_size) {
+    configuration.cache.max_size = *options.cache_max_size;
+    configuration.record({"cache.max_size", spell_size(*options.cache_max_size), origin});
+  }
+  if (options.disk_cache) {
+    configuration.cache.disk = *options.disk_cache;
+    configuration.record({"cache.disk", *options.disk_cache ? "true" : "false", origin});
+  }
+  if (options.pool_size) {
+    configuration.pool_size = options.pool_size;
+    configuration.record({"memory.pool_size", spell_size(*options.pool_size), origin});
+  }
+  for (const BackendOption& option : options.backend_options) {
+    configuration.set_backend_option(option, spell_untyped(option.value));
+  }
 }
 
 }  // namespace
@@ -110,15 +155,11 @@ std::optional<Bounds> Configuration::bounds_for(std::string_view kernel) const {
 }
 
 Configuration load_configuration(const Options& options) {
-  Configuration configuration{.file = find_file(options), .devices = {.selectors = {"gpu", "cpu"}}};
-  configuration.record({"devices", spell_list(configuration.devices.selectors), "default"});
-  configuration.record({"plugin_paths", spell_list({}), "default"});
+  Configuration configuration{.file = find_file(options)};
+  apply_defaults(configuration, options);
   if (configuration.file) read_configuration_file(*configuration.file, configuration);
   if (!options.isolated) apply_environment(configuration);
-  prepend_plugin_paths(configuration, options.plugin_paths, "application");
-  for (const BackendOption& option : options.backend_options) {
-    configuration.set_backend_option(option, spell_untyped(option.value));
-  }
+  apply_application(configuration, options);
   return configuration;
 }
 

@@ -16,12 +16,22 @@ struct KernelSettings {
   std::optional<Bounds> bounds;
 };
 
+/// The `[cache]` section.
+struct CacheSettings {
+  std::optional<std::string> directory;  ///< Absolute.
+  std::uint64_t max_size = std::uint64_t{1} << 30;
+  bool disk = true;
+};
+
 struct Configuration {
   std::optional<std::string> file;
   SelectorList devices;
   /// Absolute, and in the order of precedence.
   std::vector<std::string> plugin_paths;
   std::optional<Bounds> bounds;
+  CacheSettings cache;
+  /// The most idle memory to keep for each device, and for the host. Unset, the pool chooses.
+  std::optional<std::uint64_t> pool_size;
   std::vector<BackendOption> backend_options;
   std::map<std::string, KernelSettings, std::less<>> kernels;
   /// All of the above, for people.

@@ -17,6 +17,17 @@ namespace {
 
 constexpr std::size_t file_limit_mib = 1;
 
+/// Falling.
+constexpr std::pair<std::string_view, std::uint64_t> size_units[] = {{"TiB", 1ULL << 40},
+                                                                     {"TB", 1'000'000'000'000},
+                                                                     {"GiB", 1 << 30},
+                                                                     {"GB", 1'000'000'000},
+                                                                     {"MiB", 1 << 20},
+                                                                     {"MB", 1'000'000},
+                                                                     {"KiB", 1 << 10},
+                                                                     {"kB", 1'000},
+                                                                     {"B", 1}};
+
 std::string spell(const toml::node& node) {
   std::ostringstream text;
   text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings |
@@ -123,28 +134,53 @@ void read_plugin_paths(const Entry& entry, Configuration& configuration) {
   configuration.record(entry.setting(spell_list(configuration.plugin_paths)));
 }
 
-bool is_size(const toml::node& node) {
-  if (node.is_integer()) return node.as_integer()->get() >= 0;
+/// In bytes.
+std::optional<std::uint64_t> parse_size(const toml::node& node) {
+  if (node.is_integer()) return node.value<std::uint64_t>();
   std::istringstream text(lower_case(node.value_or(std::string())));
   text.imbue(std::locale::classic());
   double number = 0;
   std::string unit = "b";
-  if (!(text >> number) || number < 0) return false;
+  if (!(text >> number) || number < 0) return std::nullopt;
   text >> unit >> std::ws;
-  const std::array units{"b", "kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib"};
-  return text.eof() && std::find(units.begin(), units.end(), unit) != units.end();
+  if (!text.eof()) return std::nullopt;
+  for (const auto& [name, bytes] : size_units) {
+    const double size = number * static_cast<double>(bytes);
+    if (unit == lower_case(name) && size <= 0x1p63) return static_cast<std::uint64_t>(size);
+  }
+  return std::nullopt;
+}
+
+std::uint64_t read_size(const Entry& entry, Configuration& configuration) {
+  const std::optional<std::uint64_t> size = parse_size(entry.node());
+  if (!size) entry.refuse_value(R"(a size such as "1 GiB")");
+  configuration.record(entry.setting(spell(entry.node())));
+  return *size;
 }
 
 void read_cache(const Entry& section, Configuration& configuration) {
+  CacheSettings& cache = configuration.cache;
   for (const Entry& entry : section.children()) {
     if (entry.name() == "directory") {
-      configuration.record(entry.setting(spell_text(entry.resolve(entry.text()))));
+      if (entry.text().empty()) entry.refuse_value("a path");
+      cache.directory = entry.resolve(entry.text());
+      configuration.record(entry.setting(spell_text(*cache.directory)));
     } else if (entry.name() == "max_size") {
-      if (!is_size(entry.node())) entry.refuse_value(R"(a size such as "1 GiB")");
+      cache.max_size = read_size(entry, configuration);
+    } else if (entry.name() == "disk") {
+      if (!entry.node().is_boolean()) entry.refuse_value("true or false");
+      cache.disk = entry.node().as_boolean()->get();
       configuration.record(entry.setting(spell(entry.node())));
     } else {
-      entry.refuse_name({"directory", "max_size"});
+      entry.refuse_name({"directory", "max_size", "disk"});
     }
+  }
+}
+
+void read_memory(const Entry& section, Configuration& configuration) {
+  for (const Entry& entry : section.children()) {
+    if (entry.name() != "pool_size") entry.refuse_name({"pool_size"});
+    configuration.pool_size = read_size(entry, configuration);
   }
 }
 
@@ -198,12 +234,15 @@ void read_configuration_file(const std::string& path, Configuration& configurati
       configuration.bounds = read_bounds(entry, configuration);
     } else if (entry.name() == "cache") {
       read_cache(entry, configuration);
+    } else if (entry.name() == "memory") {
+      read_memory(entry, configuration);
     } else if (entry.name() == "backends") {
       for (const Entry& section : entry.children()) read_backend(section, configuration);
     } else if (entry.name() == "kernels") {
       for (const Entry& section : entry.children()) read_kernel(section, configuration);
     } else {
-      entry.refuse_name({"devices", "plugin_paths", "bounds", "cache", "backends", "kernels"});
+      entry.refuse_name(
+          {"devices", "plugin_paths", "bounds", "cache", "memory", "backends", "kernels"});
     }
   }
 }
@@ -224,6 +263,16 @@ std::string spell_key(std::initializer_list<std::string_view> parts) {
     spelt.push_back(bare ? std::string(part) : spell_text(std::string(part)));
   }
   return join(spelt, ".");
+}
+
+std::string spell_size(std::uint64_t bytes) {
+  // TOML's integers stop there.
+  bytes = std::min<std::uint64_t>(bytes, INT64_MAX);
+  for (const auto& [name, size] : size_units) {
+    if (size > 1 && bytes != 0 && bytes % size == 0)
+      return fmt::format("\"{} {}\"", bytes / size, name);
+  }
+  return std::to_string(bytes);
 }
 
 std::string spell_untyped(const std::string& text) {

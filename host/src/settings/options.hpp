@@ -20,6 +20,10 @@ struct Options {
   std::optional<std::string> configuration_file;
   std::vector<std::string> plugin_paths;
   std::vector<BackendOption> backend_options;
+  std::optional<std::string> cache_directory;
+  std::optional<std::uint64_t> cache_max_size;
+  std::optional<bool> disk_cache;
+  std::optional<std::uint64_t> pool_size;
   bool isolated = false;
   LogSink log_sink;
 };
