@@ -16,6 +16,8 @@ struct heddle_kernel {
 
 namespace heddle::sdk::detail {
 
+extern const heddle_timestamps_calls timestamps_calls;
+
 inline Device* from_abi(heddle_device* device) { return reinterpret_cast<Device*>(device); }
 inline Buffer* from_abi(heddle_buffer* buffer) { return reinterpret_cast<Buffer*>(buffer); }
 inline std::string_view from_abi(heddle_string text) { return {text.data, text.size}; }

@@ -1,5 +1,6 @@
 // The calls that make and destroy instances, devices, buffers and kernels.
 #include <heddle/abi/extensions/host_memory.h>
+#include <heddle/abi/extensions/indirect_dispatch.h>
 
 #include "boundary.hpp"
 
@@ -119,6 +120,9 @@ void destroy_kernel(heddle_kernel* kernel) { delete kernel; }
 constexpr heddle_host_memory_calls host_memory_calls = {
     .struct_size = sizeof(heddle_host_memory_calls), .import_memory = import_memory};
 
+constexpr heddle_indirect_dispatch_calls indirect_dispatch_calls = {
+    .struct_size = sizeof(heddle_indirect_dispatch_calls)};
+
 }  // namespace
 
 heddle_status create_instance(BackendFactory factory, const heddle_instance_request* request,
@@ -141,9 +145,17 @@ void destroy_instance(heddle_instance* instance) noexcept { delete instance; }
 
 const void* get_extension(heddle_device* device, heddle_string name,
                           std::uint32_t revision) noexcept {
-  if (from_abi(name) == HEDDLE_HOST_MEMORY_NAME && revision <= HEDDLE_HOST_MEMORY_REVISION &&
-      from_abi(device)->host_memory() != nullptr) {
-    return &host_memory_calls;
+  const auto is = [&](std::string_view known, std::uint32_t known_revision) {
+    return from_abi(name) == known && revision <= known_revision;
+  };
+  if (is(HEDDLE_HOST_MEMORY_NAME, HEDDLE_HOST_MEMORY_REVISION)) {
+    return from_abi(device)->host_memory() != nullptr ? &host_memory_calls : nullptr;
+  }
+  if (is(HEDDLE_TIMESTAMPS_NAME, HEDDLE_TIMESTAMPS_REVISION)) {
+    return from_abi(device)->times_commands() ? &timestamps_calls : nullptr;
+  }
+  if (is(HEDDLE_INDIRECT_DISPATCH_NAME, HEDDLE_INDIRECT_DISPATCH_REVISION)) {
+    return from_abi(device)->dispatches_indirectly() ? &indirect_dispatch_calls : nullptr;
   }
   return nullptr;
 }

@@ -35,6 +35,7 @@ class EchoQueue : public Queue {
     for (const Command& command : commands) {
       std::visit([&](const auto& known) { echo(known); }, command);
     }
+    if (!completion.intervals().empty()) completion.intervals().front() = {5, 8};
     statuses_.resize(commands.size());
     completion_ = completion;
     return 1;
@@ -52,6 +53,10 @@ class EchoQueue : public Queue {
     text_ +=
         fmt::format("dispatch {} {} {}", dispatch.first_group, dispatch.group_count, dispatch.grid);
     for (const Slot& slot : dispatch.slots) text_ += fmt::format(" {}+{}", slot.offset, slot.size);
+    if (const auto& counts = dispatch.indirect) {
+      text_ += fmt::format(" counts at {} used {}", counts->offset, counts->used);
+      std::ranges::fill(counts->used, 7);
+    }
     text_ += ';';
   }
 
@@ -100,14 +105,23 @@ struct EchoDevice : Device {
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<EchoQueue>(); }
 };
 
+struct ExtendedEchoDevice : EchoDevice {
+  [[nodiscard]] bool times_commands() const noexcept override { return true; }
+  [[nodiscard]] bool dispatches_indirectly() const noexcept override { return true; }
+};
+
 struct EchoBackend : Backend {
   EchoBackend(Log, const Pairs& options) { throw_if_asked(find(options, "throw").value_or("")); }
 
   std::vector<DeviceInfo> devices() override {
-    return {{.name = "Echo", .languages = {"text"}, .features = 5, .subgroup_sizes = 12}};
+    return {{.name = "Echo", .languages = {"text"}, .features = 5, .subgroup_sizes = 12},
+            {.name = "Echo with extensions"}};
   }
 
-  std::unique_ptr<Device> open(std::uint32_t) override { return std::make_unique<EchoDevice>(); }
+  std::unique_ptr<Device> open(std::uint32_t index) override {
+    if (index == 0) return std::make_unique<EchoDevice>();
+    return std::make_unique<ExtendedEchoDevice>();
+  }
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 
 #include <heddle/abi/extensions/host_memory.h>
+#include <heddle/abi/extensions/indirect_dispatch.h>
+#include <heddle/abi/extensions/timestamps.h>
 #include <heddle/abi/plugin.h>
 
 extern "C" heddle_plugin_entry_function heddle_plugin_entry;
@@ -10,6 +12,7 @@ namespace {
 
 using testing::Each;
 using testing::ElementsAre;
+using testing::FieldsAre;
 
 heddle_string to_abi(std::string_view text) { return {text.data(), text.size()}; }
 std::string from_abi(heddle_string text) { return {text.data, text.size}; }
@@ -36,10 +39,12 @@ void note(void* context, const std::string& word) {
 
 class Wrappers : public testing::Test {
  protected:
-  void SetUp() override {
+  void SetUp() override { open(0); }
+
+  void open(std::uint32_t index) {
     const heddle_instance_request request{.struct_size = sizeof request};
     ASSERT_EQ(plugin.instance->create(&request, &instance, &error.sink), HEDDLE_STATUS_OK);
-    ASSERT_EQ(plugin.device->open(instance, 0, &device, &error.sink), HEDDLE_STATUS_OK);
+    ASSERT_EQ(plugin.device->open(instance, index, &device, &error.sink), HEDDLE_STATUS_OK);
     ASSERT_EQ(plugin.queue->create(device, &queue, &error.sink), HEDDLE_STATUS_OK);
   }
 
@@ -62,14 +67,21 @@ class Wrappers : public testing::Test {
     return plugin.compiler->compile(device, &request, &output.sink, &error.sink);
   }
 
-  heddle_status submit(const std::vector<const heddle_command*>& commands) {
+  heddle_status submit(const std::vector<const heddle_command*>& commands,
+                       heddle_interval* intervals = nullptr) {
     const auto complete = [](void* context, const heddle_status* given, std::uint64_t count,
                              heddle_string reason) {
       static_cast<Wrappers*>(context)->statuses.assign(given, given + count);
       static_cast<Wrappers*>(context)->output.text = from_abi(reason);
     };
     const heddle_batch batch{sizeof batch, 0, commands.data(), commands.size(), {this, complete}};
-    return plugin.queue->submit(queue, &batch, &ticket, &error.sink);
+    if (intervals == nullptr) return plugin.queue->submit(queue, &batch, &ticket, &error.sink);
+    return static_cast<const heddle_timestamps_calls*>(extension(HEDDLE_TIMESTAMPS_NAME))
+        ->submit_timed(queue, &batch, intervals, &ticket, &error.sink);
+  }
+
+  const void* extension(std::string_view name, std::uint32_t revision = 1) {
+    return plugin.get_extension(device, to_abi(name), revision);
   }
 
   heddle_status wait(std::uint64_t timeout) {
@@ -139,8 +151,8 @@ TEST_F(Wrappers, ANullObjectIsAnInternalError) {
 
 TEST_F(Wrappers, ADeviceIndexPastTheEndIsRefused) {
   heddle_device* second = nullptr;
-  EXPECT_EQ(plugin.device->open(instance, 1, &second, &error.sink), HEDDLE_STATUS_INVALID_ARGUMENT);
-  EXPECT_EQ(error.take(), "there is no device 1; the backend has 1");
+  EXPECT_EQ(plugin.device->open(instance, 2, &second, &error.sink), HEDDLE_STATUS_INVALID_ARGUMENT);
+  EXPECT_EQ(error.take(), "there is no device 2; the backend has 2");
 }
 
 TEST_F(Wrappers, AShorterRequestHasZeroInTheFieldsThatItLacks) {
@@ -190,8 +202,15 @@ TEST_F(Wrappers, WhatThePluginDoesNotKnowIsRefused) {
   EXPECT_EQ(compile({.struct_size = size, .optimisation = 40}), HEDDLE_STATUS_UNSUPPORTED);
   const heddle_command command{sizeof command, 77};
   EXPECT_EQ(submit({&command}), HEDDLE_STATUS_UNSUPPORTED);
-  EXPECT_EQ(plugin.get_extension(device, to_abi("unknown"), 1), nullptr);
-  EXPECT_EQ(plugin.get_extension(device, to_abi(HEDDLE_HOST_MEMORY_NAME), 1), nullptr);
+  EXPECT_EQ(extension("unknown"), nullptr);
+}
+
+TEST_F(Wrappers, ADeviceThatDoesNotOptInHasNoExtension) {
+  EXPECT_EQ(extension(HEDDLE_HOST_MEMORY_NAME), nullptr);
+  EXPECT_EQ(extension(HEDDLE_TIMESTAMPS_NAME), nullptr);
+  EXPECT_EQ(extension(HEDDLE_INDIRECT_DISPATCH_NAME), nullptr);
+  const heddle_indirect_dispatch indirect{{sizeof indirect, HEDDLE_COMMAND_INDIRECT_DISPATCH}};
+  EXPECT_EQ(submit({&indirect.command}), HEDDLE_STATUS_UNSUPPORTED);
 }
 
 TEST_F(Wrappers, ABlockWithAnEmptyAxisIsRefused) {
@@ -283,5 +302,66 @@ TEST_F(Wrappers, ATimeoutAndACancellationHaveTheirOwnStatuses) {
 }
 
 TEST_F(Wrappers, AnEmptyBatchIsRefused) { EXPECT_EQ(submit({}), HEDDLE_STATUS_INVALID_ARGUMENT); }
+
+class Extensions : public Wrappers {
+ protected:
+  void SetUp() override {
+    open(1);
+    heddle_kernel_info info{.struct_size = sizeof info};
+    plugin.kernel->load(device, {"x", 1}, &dispatch.kernel, &info, &error.sink);
+    const heddle_buffer_request request{.struct_size = sizeof request, .size = 64};
+    void* pointer = nullptr;
+    plugin.buffer->create(device, &request, &counts, &pointer, &error.sink);
+  }
+
+  void TearDown() override {
+    plugin.buffer->destroy(counts);
+    plugin.kernel->destroy(dispatch.kernel);
+    Wrappers::TearDown();
+  }
+
+  static constexpr heddle_command header{sizeof(heddle_indirect_dispatch),
+                                         HEDDLE_COMMAND_INDIRECT_DISPATCH};
+  const heddle_slot slot{nullptr, 16, 8};
+  heddle_dispatch dispatch{.command = {sizeof dispatch, HEDDLE_COMMAND_DISPATCH},
+                           .slots = &slot,
+                           .slot_count = 1,
+                           .grid = {9, 9, 9}};
+  heddle_buffer* counts = nullptr;
+};
+
+TEST_F(Extensions, AreOfferedUpToTheirRevisions) {
+  for (const char* name : {HEDDLE_TIMESTAMPS_NAME, HEDDLE_INDIRECT_DISPATCH_NAME}) {
+    EXPECT_NE(extension(name, 1), nullptr) << name;
+    EXPECT_EQ(extension(name, 2), nullptr) << name;
+  }
+}
+
+TEST_F(Extensions, AnIntervalThatThePluginLeavesAloneIsZero) {
+  const heddle_fill fill{{sizeof fill, HEDDLE_COMMAND_FILL}};
+  heddle_interval intervals[] = {{1, 1}, {1, 1}, {1, 1}};
+  ASSERT_EQ(submit({&fill.command, &fill.command}, intervals), HEDDLE_STATUS_OK);
+  EXPECT_THAT(intervals, ElementsAre(FieldsAre(5, 8), FieldsAre(0, 0), FieldsAre(1, 1)));
+}
+
+TEST_F(Extensions, AnIndirectDispatchArrivesWithItsSlotsAndNoGrid) {
+  std::uint32_t used[] = {1, 2, 3};
+  const heddle_indirect_dispatch first{header, &dispatch, counts, 12, used};
+  const heddle_indirect_dispatch second{header, &dispatch, counts, 4, nullptr};
+  ASSERT_EQ(submit({&first.command, &second.command}), HEDDLE_STATUS_OK);
+  EXPECT_EQ(wait(HEDDLE_WAIT_FOREVER), HEDDLE_STATUS_OK);
+  EXPECT_EQ(output.take(),
+            "dispatch [0, 0, 0] [0, 0, 0] [0, 0, 0] 16+8 counts at 12 used [0, 0, 0];"
+            "dispatch [0, 0, 0] [0, 0, 0] [0, 0, 0] 16+8 counts at 4 used [];");
+  EXPECT_THAT(used, Each(7));
+}
+
+TEST_F(Extensions, AnIndirectDispatchNeedsAKernelAndAlignedCounts) {
+  const heddle_indirect_dispatch wrong[] = {
+      {header, nullptr, counts}, {header, &dispatch, nullptr}, {header, &dispatch, counts, 2}};
+  for (const heddle_indirect_dispatch& indirect : wrong) {
+    EXPECT_EQ(submit({&indirect.command}), HEDDLE_STATUS_INVALID_ARGUMENT);
+  }
+}
 
 }  // namespace

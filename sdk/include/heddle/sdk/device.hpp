@@ -73,6 +73,12 @@ class Device {
 
   /// A device offers an extension by returning an object that lives as long as it does.
   virtual HostMemory* host_memory() noexcept { return nullptr; }
+
+  /// The timestamps extension: its queues fill `Completion::intervals`.
+  [[nodiscard]] virtual bool times_commands() const noexcept { return false; }
+
+  /// The indirect-dispatch extension: its queues honour `Dispatch::indirect`.
+  [[nodiscard]] virtual bool dispatches_indirectly() const noexcept { return false; }
 };
 
 }  // namespace heddle::sdk

@@ -6,6 +6,7 @@
 #include <span>
 #include <variant>
 
+#include <heddle/abi/extensions/timestamps.h>
 #include <heddle/abi/queue.h>
 #include <heddle/sdk/values.hpp>
 
@@ -20,6 +21,14 @@ struct Slot {
   std::uint64_t size = 0;
 };
 
+/// Where an indirect dispatch finds its three group counts.
+struct IndirectCounts {
+  Buffer* buffer = nullptr;
+  std::uint64_t offset = 0;
+  /// Empty, or three zeros to overwrite with the counts. Valid until the batch completes.
+  std::span<std::uint32_t> used{};
+};
+
 struct Dispatch {
   Kernel* kernel = nullptr;
   std::span<const Slot> slots;
@@ -28,6 +37,8 @@ struct Dispatch {
   Dim3 group_count{};
   Dim3 grid{};
   std::uint32_t dynamic_shared_memory_size = 0;
+  /// Only on a device that `dispatches_indirectly`. The three `Dim3` are then all zero.
+  std::optional<IndirectCounts> indirect{};
 };
 
 struct Copy {
@@ -51,7 +62,13 @@ using Command = std::variant<Dispatch, Copy, Fill>;
 class Completion {
  public:
   Completion() = default;
-  explicit Completion(const heddle_completion& completion) : completion_(completion) {}
+  explicit Completion(const heddle_completion& completion,
+                      std::span<heddle_interval> intervals = {})
+      : completion_(completion), intervals_(intervals) {}
+
+  /// Empty unless the batch is timed. Otherwise zeros for each command, to overwrite before the
+  /// call for those that ran.
+  [[nodiscard]] std::span<heddle_interval> intervals() const noexcept { return intervals_; }
 
   void operator()(std::span<const heddle_status> statuses,
                   std::string_view reason = {}) const noexcept {
@@ -61,6 +78,7 @@ class Completion {
 
  private:
   heddle_completion completion_{};
+  std::span<heddle_interval> intervals_;
 };
 
 class Queue {
