@@ -1,20 +1,28 @@
 #include <cstdlib>
 
+#include <heddle/cache.hpp>
+
 #include "host/fixture.hpp"
 
 namespace heddle::test {
 namespace {
 
-constexpr std::array variables{"HEDDLE_CONFIG", "HEDDLE_DEVICE", "HEDDLE_PLUGIN_PATH",
-                               "XDG_CONFIG_HOME"};
+constexpr std::array variables{
+    "HEDDLE_CONFIG",  "HEDDLE_DEVICE", "HEDDLE_PLUGIN_PATH", "XDG_CONFIG_HOME", "HEDDLE_CACHE_DIR",
+    "XDG_CACHE_HOME", "HOME"};
 
 class Settings : public HostTest {
  protected:
-  Settings() { clear_environment(); }
-  ~Settings() override { clear_environment(); }
+  Settings() {
+    for (const char* name : variables) {
+      if (const char* value = getenv(name)) saved.emplace_back(name, value);
+      unsetenv(name);
+    }
+  }
 
-  static void clear_environment() {
+  ~Settings() override {
     for (const char* name : variables) unsetenv(name);
+    for (const auto& [name, value] : saved) setenv(name.c_str(), value.c_str(), 1);
   }
 
   void use(const std::string& text) {
@@ -36,6 +44,7 @@ class Settings : public HostTest {
     return "unset";
   }
 
+  TextPairs saved;
   Folder folder;
   const std::string file = folder / "heddle.toml";
 };
@@ -82,10 +91,55 @@ TEST_F(Settings, WrongValuesGiveTheFileAndTheLine) {
   expect_refused("bounds = 'off'", {file + ":1", "unchecked"});
   expect_refused("backends = 1", {file + ":1", "table"});
   expect_refused("[cache]\nmax_size = '1 parsec'", {file + ":2", "size"});
+  for (const std::string size : {"-1", "'-1 MB'", "'1e30 TB'", "'MiB'", "'1 MiB more'", "true"}) {
+    expect_refused("[memory]\npool_size = " + size, {file + ":2", "'memory.pool_size'", "size"});
+  }
+  expect_refused("[cache]\ndisk = 'no'", {file + ":2", "true or false"});
+  expect_refused("[cache]\ndirectory = ''", {file + ":2", "a path"});
   expect_refused("[backends.mock]\nenabled = 'no'", {file + ":2", "true or false"});
   expect_refused("[backends.mock]\nthreads = 0",
                  {file + ":2", "backends.mock.threads must be above 0"});
   expect_refused(std::string(2 << 20, '#'), {file, "1 MiB"});
+}
+
+TEST_F(Settings, SizesHaveDecimalAndBinaryUnits) {
+  const std::pair<std::string, std::uint64_t> sizes[] = {
+      {"0", 0}, {"'12'", 12}, {"'2kb'", 2000}, {"'1.5 GiB'", 3U << 29}, {"'1 TB'", 1e12}};
+  for (const auto& [text, bytes] : sizes) {
+    use("cache.max_size = " + text);
+    EXPECT_EQ(runtime().cache().max_size(), bytes) << text;
+  }
+}
+
+TEST_F(Settings, TheApplicationsSizesWinOverTheFiles) {
+  use("memory.pool_size = '1 MB'\ncache.max_size = 5\n");
+  EXPECT_EQ(setting("memory.pool_size"), R"("1 MB" from )" + file + ":1");
+  drop_runtime();
+  options.set_pool_size(0).set_cache_max_size(3 << 20);
+  EXPECT_EQ(setting("memory.pool_size"), "0 from application");
+  EXPECT_EQ(setting("cache.max_size"), R"("3 MiB" from application)");
+}
+
+TEST_F(Settings, TheCacheDirectoryComesFromTheStrongestOrigin) {
+  const auto directory = [&] {
+    const auto own = Runtime(options).cache().directory();
+    return own ? std::filesystem::path(*own).parent_path().string() : "none";
+  };
+  options.set_isolated(false);
+  use("");
+  EXPECT_EQ(directory(), "none");
+  setenv("HOME", (folder / "home \xff").c_str(), 1);
+  setenv("XDG_CACHE_HOME", "relative", 1);
+  EXPECT_EQ(directory(), folder / "home \xff/.cache/heddle");
+  setenv("XDG_CACHE_HOME", (folder / "xdg").c_str(), 1);
+  EXPECT_EQ(directory(), folder / "xdg/heddle");
+  EXPECT_FALSE(Runtime(RuntimeOptions().set_isolated()).cache().directory());
+  use("cache.directory = 'near'");
+  EXPECT_EQ(directory(), folder / "near");
+  setenv("HEDDLE_CACHE_DIR", "here", 1);
+  EXPECT_EQ(directory(), std::filesystem::current_path() / "here");
+  options.set_cache_directory(folder / "chosen");
+  EXPECT_EQ(directory(), folder / "chosen");
 }
 
 TEST_F(Settings, AFileThatWasAskedForMustExist) {

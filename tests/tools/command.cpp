@@ -30,7 +30,8 @@ Command::Command(Target on)
   write("settings.toml",
         fmt::format("devices = [\"{}\"]\n[backends.{}]\n{} = {}\n", target.selector, target.backend,
                     target.option, target.is_cpu() ? '"' + target.value + '"' : target.value));
-  variables = {"HEDDLE_CONFIG=" + folder + "/settings.toml"};
+  variables = {"HEDDLE_CONFIG=" + folder + "/settings.toml",
+               "HEDDLE_CACHE_DIR=" + folder + "/.cache"};
   for (char** variable = environ; *variable; ++variable) {
     if (!std::string_view(*variable).starts_with("HEDDLE_")) variables.emplace_back(*variable);
   }

@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 /// Each test works in a new folder, whose name has a space and accents. Its configuration file
-/// names `target` as the device.
+/// names `target` as the device, and it has a kernel cache of its own.
 class Command : public testing::Test {
  protected:
   explicit Command(Target on = targets().front());

@@ -49,6 +49,7 @@ TEST_F(Reports, ConfigGivesEachSettingAndItsOrigin) {
   EXPECT_THAT(text, ContainsRegex("devices = \\[\"gpu\"\\] +# HEDDLE_DEVICE"));
   EXPECT_THAT(text, ContainsRegex(key + " = .*settings.toml:3\n"));
   EXPECT_THAT(text, ContainsRegex("backends.other.level = .*3.* # command line; ignored"));
+  EXPECT_THAT(text, ContainsRegex("cache.max_size = \"1 GiB\" +# default"));
   EXPECT_EQ(parsed({"config"})["file"], folder + "/settings.toml");
 
   write("copy.toml", text);
@@ -114,7 +115,7 @@ TEST_F(Reports, RunGivesOneObjectWithTimesAndValues) {
   const json report = parsed(line + words("--repeat 4"));
   EXPECT_EQ(report["kernel"], "a \"quoted\" \\ \ufffd");
   EXPECT_THAT(report["device"].get<std::string>(), testing::StartsWith(target.backend + ":"));
-  EXPECT_EQ(report["cache"], "miss");
+  EXPECT_EQ(report["cache"], "disk");
   EXPECT_GT(report["compile_ms"], 0);
   EXPECT_EQ(report["repeat"], 4);
   EXPECT_GT(report["min_ms"], 0);

@@ -5,8 +5,9 @@
 namespace heddle::bench {
 namespace {
 
-Contender on_device(std::string_view selector, const RuntimeOptions& options) {
-  const Runtime runtime(options);
+Contender on_device(std::string_view selector, RuntimeOptions options) {
+  // A measurement neither depends on earlier runs nor fills the user's cache.
+  const Runtime runtime(options.set_disk_cache(false));
   const Device device = runtime.device(selector);
   return {.description = device.name() + ", " + device.info().driver,
           .prepare = [runtime, device](const Workload& workload) {

@@ -6,7 +6,7 @@
 namespace heddle::cli {
 namespace {
 
-constexpr const char* commands = "start with devices, run, inspect or config";
+constexpr const char* commands = "start with devices, run, inspect, config or cache";
 
 constexpr const char* run_examples = R"(
 NAME is a buffer's block, instance or only member, its binding (2) or its set and binding (1.2);
@@ -87,13 +87,15 @@ std::string run_command_line(int argc, const char* const* argv) {
   CLI::App& inspect = add_command("inspect", inspect_kernel,
                                   "Compile a kernel and show its parameters and how it will run");
   CLI::App& config = add_command("config", show_config, "Show the settings and their origins");
+  CLI::App& cache = add_command("cache", run_cache_action, "List or clear the compiled kernels");
+  cache.add_option("ACTION", options.cache_action, "list or clear");
   add_run_flags(run, options);
   add(inspect, "--arg", "NAME=VALUE", options.arguments, "Set a specialisation constant");
   add(inspect, "--dump", "STAGE[,STAGE]", options.dumps,
       "Print code; the CPU has steps, ir, llvm, asm")
       ->delimiter(',');
   for (CLI::App* command : {&run, &inspect}) add_compile_flags(*command, options);
-  for (CLI::App* command : {&devices, &run, &inspect, &config})
+  for (CLI::App* command : {&devices, &run, &inspect, &config, &cache})
     add_runtime_flags(*command, options);
 
   try {

@@ -11,6 +11,7 @@ std::string list_devices(const Options& options);
 std::string run_kernel(const Options& options);
 std::string inspect_kernel(const Options& options);
 std::string show_config(const Options& options);
+std::string run_cache_action(const Options& options);
 
 /// Reads the command line and runs the command that it names.
 std::string run_command_line(int argc, const char* const* argv);

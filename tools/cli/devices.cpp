@@ -6,14 +6,6 @@
 namespace heddle::cli {
 namespace {
 
-std::string size_text(std::uint64_t bytes) {
-  constexpr const char* units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  const char* const* unit = units;
-  for (; amount >= 1024; amount /= 1024) ++unit;
-  return fmt::format("{:.4g} {}", amount, *unit);
-}
-
 std::string describe(const DeviceInfo& info, bool chosen) {
   std::string text = fmt::format("{}  {}{}\n", info.id, info.name, chosen ? "  (chosen)" : "");
   const auto fact = [&text](std::string_view label, const auto& value) {
@@ -57,6 +49,14 @@ std::string to_text(const DevicesReport& report) {
 }
 
 }  // namespace
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr const char* units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes);
+  const char* const* unit = units;
+  for (; amount >= 1024; amount /= 1024) ++unit;
+  return fmt::format("{:.4g} {}", amount, *unit);
+}
 
 std::string list_devices(const Options& options) {
   // The warnings are of skipped plugins, which the report lists.

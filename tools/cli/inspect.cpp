@@ -6,6 +6,7 @@
 #include "cli/kernel_arguments.hpp"
 #include "cli/reports.hpp"
 #include "cli/watchdog.hpp"
+#include "timing.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -97,8 +98,10 @@ std::string inspect_kernel(const Options& options) {
   const KernelDefinition definition = make_definition(options);
   std::vector<GivenArgument> arguments = read_arguments(options);
   const Device device = choose_device(make_runtime(options), options, definition.name());
-  const Kernel kernel =
-      compile_with_constants(device, definition, configuration, arguments, options);
+  Kernel kernel;
+  const double compile_ms = timing::milliseconds([&] {
+    kernel = compile_with_constants(device, definition, configuration, arguments, options);
+  });
 
   for (const std::string& stage : options.dumps) {
     const std::string key = std::string(dump_prefix) + stage;
@@ -106,7 +109,7 @@ std::string inspect_kernel(const Options& options) {
       throw UsageError("--dump: {} has no stage '{}'", device.id(), stage);
     }
   }
-  return options.json ? to_json(kernel) : to_text(kernel);
+  return options.json ? to_json(InspectReport{kernel, compile_ms}) : to_text(kernel);
 }
 
 }  // namespace heddle::cli

@@ -110,7 +110,7 @@ Json constant(const Constant& each) {
           {"default", number(each.default_value)}};
 }
 
-Json summary(const Kernel& kernel) {
+Json summary(const Kernel& kernel, double compile_ms) {
   Json plan = Json::object(), notes = Json::array();
   for (const auto& [key, value] : kernel.plan()) {
     (key == "note" ? notes.emplace_back() : plan[key]) = value;
@@ -122,8 +122,23 @@ Json summary(const Kernel& kernel) {
           {"subgroup_size", kernel.subgroup_size()},
           {"shared_memory_size", kernel.shared_memory_size()},
           {"plan", std::move(plan)},
-          {"notes", std::move(notes)}};
+          {"notes", std::move(notes)},
+          // The command compiles once, so nothing can come from its memory.
+          {"cache", kernel.origin() == KernelOrigin::disk_cache ? "disk" : "miss"},
+          {"compile_ms", compile_ms}};
 }
+
+Json cache_entry(const CacheEntry& each) {
+  return {{"kernel", each.kernel()},
+          {"device", each.device()},
+          {"kind", to_string(each.kind())},
+          {"size", each.size()},
+          {"last_used", time_text(each.last_used())},
+          {"valid", each.valid()},
+          {"path", each.path()}};
+}
+
+Json text_or_null(const std::optional<std::string>& value) { return value ? Json(*value) : Json(); }
 
 }  // namespace
 
@@ -136,9 +151,7 @@ std::string to_json(const DevicesReport& report) {
 }
 
 std::string to_json(const RunReport& report) {
-  Json json = summary(report.kernel);
-  json["cache"] = "miss";  // The library keeps no compiled kernel from one process to the next.
-  json["compile_ms"] = report.compile_ms;
+  Json json = summary(report.kernel, report.compile_ms);
   if (!report.launch_ms.empty()) {
     json["repeat"] = report.launch_ms.size();
     json["median_ms"] = timing::median(report.launch_ms);
@@ -151,8 +164,9 @@ std::string to_json(const RunReport& report) {
   return text(json);
 }
 
-std::string to_json(const Kernel& inspected) {
-  Json json = summary(inspected);
+std::string to_json(const InspectReport& report) {
+  const Kernel& inspected = report.kernel;
+  Json json = summary(inspected, report.compile_ms);
   json["entry_point"] = inspected.entry_point();
   json["language"] = inspected.definition().language();
   json["bindings"] = array_of(inspected.parameters().bindings, binding);
@@ -160,11 +174,22 @@ std::string to_json(const Kernel& inspected) {
   return text(json);
 }
 
+std::string to_json(const CacheReport& report) {
+  return text({{"directory", text_or_null(report.directory)},
+               {"size", report.size},
+               {"max_size", report.max_size},
+               {"entries", array_of(report.entries, cache_entry)}});
+}
+
+std::string to_json(const ClearReport& report) {
+  return text({{"directory", text_or_null(report.directory)}, {"removed", report.removed}});
+}
+
 std::string to_json(const std::optional<std::string>& file, const std::vector<Setting>& settings) {
   const auto setting = [](const Setting& each) -> Json {
     return {{"key", each.key}, {"value", each.value}, {"origin", each.origin}};
   };
-  return text({{"file", file ? Json(*file) : Json()}, {"settings", array_of(settings, setting)}});
+  return text({{"file", text_or_null(file)}, {"settings", array_of(settings, setting)}});
 }
 
 }  // namespace heddle::cli

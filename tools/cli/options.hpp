@@ -34,6 +34,8 @@ struct Options {
   Words saves;
 
   Words dumps;
+
+  std::string cache_action;
 };
 
 /// Splits NAME=VALUE at its first `=`. This and the rest throw UsageError, naming the flag.

@@ -1,6 +1,7 @@
 // What each command found, and the same as JSON.
 #pragma once
 
+#include <heddle/cache.hpp>
 #include <heddle/runtime.hpp>
 
 namespace heddle::cli {
@@ -19,13 +20,38 @@ struct RunReport {
   std::vector<double> launch_ms;
 };
 
+struct InspectReport {
+  Kernel kernel;
+  double compile_ms = 0;
+};
+
+struct CacheReport {
+  std::optional<std::string> directory;
+  std::uint64_t max_size = 0;
+  std::uint64_t size = 0;
+  std::vector<CacheEntry> entries;
+};
+
+struct ClearReport {
+  std::optional<std::string> directory;
+  std::size_t removed = 0;
+};
+
 std::string to_json(const DevicesReport& report);
 std::string to_json(const RunReport& report);
-std::string to_json(const Kernel& inspected);
+std::string to_json(const InspectReport& report);
+std::string to_json(const CacheReport& report);
+std::string to_json(const ClearReport& report);
 std::string to_json(const std::optional<std::string>& file, const std::vector<Setting>& settings);
 
 /// The words that the text and the JSON both use.
 std::string_view to_string(Access access);
 std::string_view to_string(Binding::Kind kind);
+
+/// Such as "1.5 MiB".
+std::string size_text(std::uint64_t bytes);
+
+/// In UTC, as ISO 8601 has it.
+std::string time_text(std::chrono::system_clock::time_point time);
 
 }  // namespace heddle::cli

@@ -39,9 +39,11 @@ std::string to_text(const RunReport& report) {
   }
   if (const std::vector<double>& times = report.launch_ms; !times.empty()) {
     text += fmt::format(
-        "{} on {}: median {:.3f} ms over {} launch{} ({:.3f} to {:.3f}); compiled in {:.0f} ms\n",
+        "{} on {}: median {:.3f} ms over {} launch{} ({:.3f} to {:.3f}); {} in {:.0f} ms\n",
         report.kernel.name(), report.kernel.device().id(), timing::median(times), times.size(),
-        times.size() == 1 ? "" : "es", times.front(), times.back(), report.compile_ms);
+        times.size() == 1 ? "" : "es", times.front(), times.back(),
+        report.kernel.origin() == KernelOrigin::disk_cache ? "loaded from the cache" : "compiled",
+        report.compile_ms);
   }
   return text;
 }

@@ -2,6 +2,14 @@ find_package(GTest REQUIRED)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+# CTest runs this as it starts, so that no test sees the user's kernel cache or an earlier run's.
+set(HEDDLE_TEST_PROLOGUE ${PROJECT_BINARY_DIR}/tests/Prologue.cmake)
+file(CONFIGURE OUTPUT ${HEDDLE_TEST_PROLOGUE} @ONLY CONTENT [[
+set(ENV{HEDDLE_CACHE_DIR} "@PROJECT_BINARY_DIR@/tests/kernel-cache")
+file(REMOVE_RECURSE "@PROJECT_BINARY_DIR@/tests/kernel-cache")
+]])
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${HEDDLE_TEST_PROLOGUE})
+
 # heddle_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
 #
 # One GoogleTest program, run by CTest as one test: a process for each case would spend most of its
@@ -16,5 +24,7 @@ function(heddle_add_test name)
   if(arg_DEPENDS)
     add_dependencies(${name} ${arg_DEPENDS})
   endif()
+  # CTest can be started in this folder too.
+  set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${HEDDLE_TEST_PROLOGUE})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cache/cached_module.hpp"
+#include "cache/keys.hpp"
 #include "kernels/description.hpp"
 #include "kernels/includer.hpp"
 #include "kernels/layout.hpp"
@@ -9,12 +11,6 @@
 
 namespace heddle::detail {
 namespace {
-
-/// A translated source. Like device code, its bytes mean nothing to the host.
-struct Module {
-  std::string bytes;
-  Parameters parameters;
-};
 
 std::string label_of(const Accelerator& device, const KernelDefinition& definition,
                      const KernelConfiguration& configuration) {
@@ -29,8 +25,8 @@ std::vector<heddle_pair> lend(const TextPairs& pairs) {
   return lent;
 }
 
-Module translate(Accelerator& device, const KernelDefinition& definition,
-                 const KernelConfiguration& configuration) {
+Translation translate(Accelerator& device, const KernelDefinition& definition,
+                      const KernelConfiguration& configuration) {
   const std::vector<std::string>& languages = device.info().languages;
   if (std::ranges::count(languages, definition.language()) == 0) {
     throw Error(ErrorCode::unsupported,
@@ -56,16 +52,35 @@ Module translate(Accelerator& device, const KernelDefinition& definition,
                                               description.get(), error);
   });
 
-  std::optional<Parameters> parameters = description.take();
-  if (!parameters && definition.declared_parameters() == nullptr) {
+  Translation translation{module.take(), description.take(), includer.take_lookups()};
+  if (translation.parameters) check_parameters(*translation.parameters);
+  return translation;
+}
+
+std::shared_ptr<const CachedModule> obtain_module(KernelCache& cache, const CacheKey& key,
+                                                  Accelerator& device,
+                                                  const KernelDefinition& definition,
+                                                  const KernelConfiguration& configuration) {
+  device.refuse_if_lost();
+  return cache.module(
+      key,
+      [&](const Translation& stored) {
+        return Includer(definition, configuration).confirms(stored.lookups);
+      },
+      [&] { return translate(device, definition, configuration); });
+}
+
+const Parameters& parameters_of(const Translation& translation,
+                                const KernelDefinition& definition) {
+  if (translation.parameters) return *translation.parameters;
+  if (definition.declared_parameters() == nullptr) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the backend cannot reflect '{}', so the definition must declare the "
                             "kernel's parameters",
                             definition.language()));
   }
-  if (!parameters) parameters = *definition.declared_parameters();
-  check_parameters(*parameters);
-  return {module.take(), std::move(*parameters)};
+  check_parameters(*definition.declared_parameters());
+  return *definition.declared_parameters();
 }
 
 const Constant& find_constant(const ConstantSetting& setting, const Parameters& parameters) {
@@ -144,23 +159,39 @@ void check_against_device(const DeviceInfo& device, const KernelConfiguration& c
   }
 }
 
-std::string generate_code(Accelerator& device, const Module& module,
-                          const KernelConfiguration& configuration, std::optional<Bounds> bounds) {
-  const auto constants = resolve_constants(configuration, module.parameters);
-  check_against_device(device.info(), configuration, bounds, module.parameters);
-  const TextPairs spelt = spell_options(configuration);
-  const std::vector<heddle_pair> options = lend(spelt);
-  const Dim3 block = configuration.block().value_or(Dim3{0, 0, 0});
-  const heddle_compile_request request{
-      .struct_size = sizeof request,
-      .flags = bounds == Bounds::unchecked ? std::uint32_t{HEDDLE_COMPILE_UNCHECKED_BOUNDS} : 0,
-      .module = {module.bytes.data(), module.bytes.size()},
-      .constants = constants.data(),
-      .constant_count = constants.size(),
-      .block = {block.x, block.y, block.z},
-      .subgroup_size = configuration.subgroup_size().value_or(0),
-      .optimisation = level_of(configuration.optimisation()),
-      .options = {options.data(), options.size()}};
+/// A request to generate code, with all that it points to but the module.
+class CodeRequest {
+ public:
+  CodeRequest(std::string_view module, const Parameters& parameters,
+              const KernelConfiguration& configuration, std::optional<Bounds> bounds)
+      : constants_(resolve_constants(configuration, parameters)),
+        spelt_(spell_options(configuration)),
+        options_(lend(spelt_)) {
+    const Dim3 block = configuration.block().value_or(Dim3{0, 0, 0});
+    request_ = {
+        .struct_size = sizeof request_,
+        .flags = bounds == Bounds::unchecked ? std::uint32_t{HEDDLE_COMPILE_UNCHECKED_BOUNDS} : 0,
+        .module = {module.data(), module.size()},
+        .constants = constants_.data(),
+        .constant_count = constants_.size(),
+        .block = {block.x, block.y, block.z},
+        .subgroup_size = configuration.subgroup_size().value_or(0),
+        .optimisation = level_of(configuration.optimisation()),
+        .options = {options_.data(), options_.size()}};
+  }
+  CodeRequest(const CodeRequest&) = delete;
+  CodeRequest& operator=(const CodeRequest&) = delete;
+
+  [[nodiscard]] const heddle_compile_request& get() const { return request_; }
+
+ private:
+  std::vector<heddle_constant_value> constants_;
+  TextPairs spelt_;
+  std::vector<heddle_pair> options_;
+  heddle_compile_request request_{};
+};
+
+std::string generate_code(Accelerator& device, const heddle_compile_request& request) {
   Sink code;
   device.call([&](auto* error) {
     return device.plugin().compiler.compile(device.handle(), &request, code.get(), error);
@@ -192,7 +223,10 @@ void load(Accelerator& device, std::string_view code, CompiledKernel& kernel) {
 Parameters reflect_kernel(const Core& core, Accelerator& device, const KernelDefinition& definition,
                           const KernelConfiguration& configuration) {
   return concerning(label_of(device, definition, configuration), [&] {
-    return translate(core.open(device).device, definition, configuration).parameters;
+    const auto module =
+        obtain_module(core.engine().cache, module_key(device, definition, configuration),
+                      core.open(device).device, definition, configuration);
+    return parameters_of(module->translation, definition);
   });
 }
 
@@ -203,16 +237,34 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
   const std::optional<Bounds> bounds = configuration.bounds()
                                            ? configuration.bounds()
                                            : engine.configuration.bounds_for(definition.name());
-  const auto kernel = std::make_shared<CompiledKernel>(CompiledKernel{definition, configuration});
-  kernel->loaded.label = label_of(device, definition, configuration);
-  concerning(kernel->loaded.label, [&] {
-    kernel->loaded.channel = &core.open(device);
-    Module module = translate(device, definition, configuration);
-    load(device, generate_code(device, module, configuration, bounds), *kernel);
-    kernel->parameters = std::move(module.parameters);
+  const std::string label = label_of(device, definition, configuration);
+  return concerning(label, [&] {
+    Channel& channel = core.open(device);
+    const CacheKey source = module_key(device, definition, configuration);
+    const auto module = obtain_module(engine.cache, source, device, definition, configuration);
+    const Parameters& parameters = parameters_of(module->translation, definition);
+    const CodeRequest request(module->translation.bytes, parameters, configuration, bounds);
+    check_against_device(device.info(), configuration, bounds, parameters);
+    const CacheKey code = code_key(source, module->digest, request.get());
+
+    Compilation result{.origin = KernelOrigin::memory_cache};
+    result.kernel = engine.cache.kernel(kernel_key(code, definition, configuration), [&] {
+      const auto kernel = std::make_shared<CompiledKernel>(
+          CompiledKernel{definition, configuration, ++engine.last_kernel_id, parameters});
+      kernel->loaded.label = label;
+      kernel->loaded.channel = &channel;
+      std::size_t code_size = 0;
+      result.origin = engine.cache.load_code(
+          code, [&] { return generate_code(device, request.get()); },
+          [&](std::string_view bytes) {
+            load(device, bytes, *kernel);
+            code_size = bytes.size();
+          });
+      if (module->is_new.exchange(false)) result.origin = KernelOrigin::compiler;
+      return KernelCache::Loaded{kernel, definition.source().size() + code_size};
+    });
+    return result;
   });
-  kernel->id = ++engine.last_kernel_id;
-  return {kernel};
 }
 
 }  // namespace heddle::detail

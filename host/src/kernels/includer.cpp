@@ -47,15 +47,43 @@ std::string Includer::find(const std::string& name, const std::string& from,
                               : fmt::format("there is no such file in {}", join(folders)));
 }
 
+std::string Includer::look_up(IncludeLookup& lookup) {
+  std::string file = find(lookup.name, lookup.from, lookup.kind);
+  std::string content = read_file(file, include_limit_mib);
+  lookup.path = std::move(file);
+  lookup.content = digest_of(content);
+  return content;
+}
+
+std::vector<IncludeLookup> Includer::take_lookups() {
+  if (lookup_lost_) throw std::bad_alloc();
+  return std::move(lookups_);
+}
+
+bool Includer::confirms(const std::vector<IncludeLookup>& earlier) {
+  return std::ranges::all_of(earlier, [this](const IncludeLookup& then) {
+    IncludeLookup now{then.name, then.from, then.kind};
+    try {
+      static_cast<void>(look_up(now));
+    } catch (const std::runtime_error&) {
+      // A failure is an answer like any other: a plugin may ask whether a file exists.
+    }
+    return now.path == then.path && now.content == then.content;
+  });
+}
+
 heddle_status Includer::read(void* context, heddle_string name, heddle_string from,
                              heddle_include_kind kind, const heddle_sink* path,
                              const heddle_sink* content, const heddle_sink* error) noexcept {
+  auto& self = *static_cast<Includer*>(context);
   try {
-    const std::string file =
-        static_cast<Includer*>(context)->find(from_abi(name), from_abi(from), kind);
-    write(content, read_file(file, include_limit_mib));
-    write(path, file);
+    self.lookups_.push_back({from_abi(name), from_abi(from), kind});
+    write(content, self.look_up(self.lookups_.back()));
+    write(path, self.lookups_.back().path);
     return HEDDLE_STATUS_OK;
+  } catch (const std::bad_alloc&) {
+    self.lookup_lost_ = true;
+    return HEDDLE_STATUS_OUT_OF_MEMORY;
   } catch (const std::exception& failure) {
     write(error, failure.what());
     return HEDDLE_STATUS_COMPILE_FAILED;
