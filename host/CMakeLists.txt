@@ -3,18 +3,22 @@ find_package(tomlplusplus 3.3 REQUIRED)
 
 add_library(heddle SHARED
   src/api/buffer.cpp src/api/core.cpp src/api/enumerations.cpp src/api/event.cpp src/api/fields.cpp
-  src/api/kernel.cpp src/api/kernel_configuration.cpp src/api/kernel_definition.cpp
-  src/api/parameters.cpp src/api/runtime.cpp src/api/runtime_options.cpp src/api/scalar.cpp
-  src/api/value.cpp
+  src/api/graph.cpp src/api/kernel.cpp src/api/kernel_configuration.cpp
+  src/api/kernel_definition.cpp src/api/parameters.cpp src/api/runtime.cpp
+  src/api/runtime_options.cpp src/api/scalar.cpp src/api/value.cpp
+  src/auto/auto_device.cpp src/auto/auto_kernel.cpp src/auto/tuner.cpp
+  src/graph/recorder.cpp src/graph/replay.cpp src/graph/segments.cpp
   src/kernels/bound_arguments.cpp src/kernels/compile.cpp src/kernels/description.cpp
-  src/kernels/includer.cpp src/kernels/layout.cpp
+  src/kernels/includer.cpp src/kernels/kernel_handle.cpp src/kernels/layout.cpp
   src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
   src/plugins/selection.cpp
-  src/schedule/buffer_work.cpp src/schedule/lane.cpp src/schedule/launch.cpp src/schedule/ledger.cpp
+  src/schedule/buffer_work.cpp src/schedule/dispatches.cpp src/schedule/lane.cpp
+  src/schedule/launch.cpp src/schedule/ledger.cpp src/schedule/measure.cpp
   src/schedule/operation.cpp src/schedule/plan.cpp src/schedule/scheduler.cpp
-  src/schedule/storage.cpp src/schedule/waiting.cpp
+  src/schedule/storage.cpp src/schedule/task_pool.cpp src/schedule/tasks.cpp
+  src/schedule/waiting.cpp
   src/settings/configuration.cpp src/settings/configuration_file.cpp src/settings/selector.cpp
-  src/system/files.cpp src/system/names.cpp src/system/process.cpp)
+  src/system/files.cpp src/system/memory_pool.cpp src/system/names.cpp src/system/process.cpp)
 add_subdirectory(src/cache)
 add_subdirectory(src/metrics)
 target_link_libraries(heddle PRIVATE heddle_metrics)

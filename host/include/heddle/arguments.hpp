@@ -29,6 +29,26 @@ concept PlainStruct = std::is_class_v<T> && std::is_trivially_copyable_v<T> && !
 
 }  // namespace detail
 
+/// A number, list or struct that a `Graph` can be given anew for each replay. As an argument it
+/// stands for the value that it was made with. Copies are the same placeholder.
+template <class T>
+  requires Number<T> || detail::NumberRange<T> || detail::PlainStruct<T>
+class Placeholder {
+ public:
+  using value_type = T;
+
+  explicit Placeholder(const T& value = T()) : value_(std::make_shared<const T>(value)) {}
+  Placeholder(const Placeholder&) = default;
+  Placeholder& operator=(const Placeholder&) = default;
+
+  /// What it stands for wherever it is not replaced.
+  [[nodiscard]] const T& value() const noexcept { return *value_; }
+
+ private:
+  friend class Value;
+  std::shared_ptr<const T> value_;
+};
+
 /// The value of one argument: a buffer, numbers, or the bytes of a struct. It owns what it holds,
 /// and needs no heap memory for up to 128 bytes.
 class HEDDLE_API Value {
@@ -63,6 +83,12 @@ class HEDDLE_API Value {
     return Value(Kind::bytes, ScalarType::none, 0, block);
   }
 
+  /// The placeholder's value, which a graph that records it can replace.
+  template <class T>
+  Value(const Placeholder<T>& placeholder) : Value(placeholder.value()) {
+    placeholder_ = placeholder.value_;
+  }
+
  private:
   friend detail::Internals;
   enum class Kind : std::uint32_t { buffer, numbers, bytes };
@@ -73,6 +99,7 @@ class HEDDLE_API Value {
   std::size_t count_ = 0;
   std::size_t size_ = 0;
   AnyBuffer buffer_;
+  std::shared_ptr<const void> placeholder_;
   std::array<std::byte, 128> small_{};
   std::vector<std::byte> large_;
 };

@@ -58,8 +58,8 @@ struct HEDDLE_API DeviceInfo {
   [[nodiscard]] bool has(Feature feature) const noexcept;
 };
 
-/// One accelerator. Cheap to copy and safe to share between threads. It is opened by its first
-/// compile.
+/// One accelerator, or "auto". Cheap to copy and safe to share between threads. It is opened by its
+/// first compile.
 class HEDDLE_API Device {
  public:
   Device(const Device&) = default;
@@ -77,6 +77,10 @@ class HEDDLE_API Device {
   [[nodiscard]] Kernel compile(const KernelDefinition& definition,
                                const KernelConfiguration& configuration = {}) const;
 
+  /// The same on another thread.
+  [[nodiscard]] PendingKernel compile_async(const KernelDefinition& definition,
+                                            const KernelConfiguration& configuration = {}) const;
+
   /// What the kernel would take, found without generating code.
   [[nodiscard]] Parameters reflect(const KernelDefinition& definition,
                                    const KernelConfiguration& configuration = {}) const;
@@ -88,6 +92,20 @@ class HEDDLE_API Device {
   friend detail::Internals;
   Device() = default;
   std::shared_ptr<detail::DeviceHandle> state_;
+};
+
+/// A candidate that was not chosen.
+struct PassedOver {
+  std::string selector;  ///< The selector that was being tried.
+  std::string device;    ///< A `DeviceInfo::id`, or empty when the selector found no device at all.
+  std::string reason;
+};
+
+/// How a device was chosen.
+struct Selection {
+  std::optional<Device> device;         ///< Nothing if no candidate would do.
+  std::vector<PassedOver> passed_over;  ///< In the order tried.
+  std::string reason;                   ///< Why `Kernel::select` chose the device.
 };
 
 }  // namespace heddle

@@ -22,7 +22,8 @@ enum class ErrorCode {
   cancelled,             ///< The work, or work that it depends on, was cancelled.
   kernel_failed,         ///< The kernel ran and was found faulty.
   device_lost,           ///< Other devices stay usable.
-  internal               ///< A fault in Heddle, a plugin or a driver.
+  internal,              ///< A fault in Heddle, a plugin or a driver.
+  exception              ///< A continuation threw something other than an `Error`.
 };
 
 /// The enumerator's name.

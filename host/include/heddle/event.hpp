@@ -1,7 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
+#include <functional>
+#include <memory>
 #include <optional>
+#include <stop_token>
 
 #include <heddle/error.hpp>
 
@@ -44,8 +48,24 @@ class HEDDLE_API Event {
   /// fails with `cancelled`, and so does whatever reads its output.
   void cancel() const;
 
+  /// Cancels the work when the token is stopped, or at once if it has been. Gives this event.
+  Event cancel_on(const std::stop_token& token) const;
+
+  /// Calls `continuation(error())` once the work has ended, and gives the event for that call. A
+  /// runtime's continuations run one at a time on a thread of its own, so a slow one delays the
+  /// rest. They may call Heddle. For an event with no work behind it, the call is made here and
+  /// now.
+  template <std::invocable<std::optional<Error>> Continuation>
+  Event then(Continuation continuation) const {
+    // Shared, since `std::function` takes nothing that cannot be copied.
+    return after([event = *this, held = std::make_shared<Continuation>(std::move(continuation))] {
+      (*held)(event.error());
+    });
+  }
+
  private:
   friend detail::Internals;
+  Event after(std::function<void()> task) const;
   [[nodiscard]] bool wait_seconds(double timeout) const;
   detail::Operation* operation_ = nullptr;
 };

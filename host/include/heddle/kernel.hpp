@@ -6,6 +6,7 @@
 namespace heddle {
 
 class Device;
+struct Selection;
 
 namespace detail {
 struct KernelHandle;
@@ -64,9 +65,36 @@ class HEDDLE_API Kernel {
   /// The same, over the configuration's grid.
   Event launch(ArgumentList arguments = {}) const;
 
+  /// The same, over as many workgroups as a buffer of three numbers says on x, y and z once earlier
+  /// work has written it. The call does not wait for that.
+  Event launch_indirect(const Buffer<const std::uint32_t>& group_counts,
+                        ArgumentList arguments = {}) const;
+
+  /// Where the next such launch would run. For a kernel of the `auto` device it gives the measured
+  /// times behind the choice. Nothing is launched.
+  [[nodiscard]] Selection select(const Grid& grid, ArgumentList arguments = {}) const;
+
  private:
   friend detail::Internals;
   std::shared_ptr<const detail::KernelHandle> state_;
+};
+
+/// A kernel that is being compiled on another thread. Cheap to copy and safe to share.
+class HEDDLE_API PendingKernel {
+ public:
+  /// No compile; `get` gives no kernel.
+  PendingKernel() noexcept = default;
+
+  /// The end of the compile. Cancelling stops one that has not begun.
+  [[nodiscard]] const Event& event() const noexcept { return event_; }
+
+  /// Waits for the kernel, or throws what `compile` would have.
+  [[nodiscard]] Kernel get() const;
+
+ private:
+  friend detail::Internals;
+  Event event_;
+  std::shared_ptr<const Kernel> kernel_;
 };
 
 }  // namespace heddle

@@ -6,6 +6,8 @@
 namespace heddle {
 
 class Cache;
+class Graph;
+class Metrics;
 
 namespace detail {
 class Core;
@@ -23,19 +25,6 @@ struct Requirements {
   std::string language{};           ///< A language that it takes, or empty.
   /// Any further test. It gives the reason to pass a device over, or nothing to accept it.
   std::function<std::optional<std::string>(const DeviceInfo&)> reject{};
-};
-
-/// A candidate that was not chosen.
-struct PassedOver {
-  std::string selector;  ///< The selector that was being tried.
-  std::string device;    ///< A `DeviceInfo::id`, or empty when the selector found no device at all.
-  std::string reason;
-};
-
-/// How a device was chosen.
-struct Selection {
-  std::optional<Device> device;         ///< Nothing if no candidate would do.
-  std::vector<PassedOver> passed_over;  ///< In the order tried.
 };
 
 /// A plugin's file that the runtime found.
@@ -71,8 +60,9 @@ class HEDDLE_API Runtime {
   /// `no_device`, with the reasons and the devices present, if there is none.
   [[nodiscard]] Device device(const Requirements& requirements = {}) const;
 
-  /// The same for one selector, whatever the settings say: "vulkan", "vulkan:1", "vulkan:nvidia" or
-  /// "gpu", in any letter case.
+  /// The same for one selector, whatever the settings say: "vulkan", "vulkan:1", "vulkan:nvidia",
+  /// "gpu" or "auto", in any letter case. With "auto", each launch runs on the device, of all that
+  /// meet the requirements, that has been fastest for that kernel and size.
   [[nodiscard]] Device device(std::string_view selector,
                               const Requirements& requirements = {}) const;
 
@@ -100,6 +90,18 @@ class HEDDLE_API Runtime {
   /// Compiles for `device_for_kernel(definition.name())`.
   [[nodiscard]] Kernel compile(const KernelDefinition& definition,
                                const KernelConfiguration& configuration = {}) const;
+
+  /// The same on another thread.
+  [[nodiscard]] PendingKernel compile_async(const KernelDefinition& definition,
+                                            const KernelConfiguration& configuration = {}) const;
+
+  /// Runs `calls`, and gives the launches, copies, fills and writes that it made on this thread, in
+  /// place of carrying them out. Their events have already succeeded. A buffer of zeros that it
+  /// makes is cleared by each replay. Reading, mapping or synchronising a buffer meanwhile throws.
+  [[nodiscard]] Graph record(const std::function<void()>& calls) const;
+
+  /// What has run, and how long it took. See <heddle/metrics.hpp>.
+  [[nodiscard]] Metrics metrics() const;
 
   /// The compiled kernels on disk. See <heddle/cache.hpp>.
   [[nodiscard]] Cache cache() const;
@@ -132,8 +134,12 @@ class HEDDLE_API Runtime {
     return Buffer<T>(borrow_bytes(std::as_bytes(memory), std::is_const_v<T>));
   }
 
-  /// Waits for all work begun before the call. Then throws the first failure since the last call
-  /// that nobody was told of and whose events have all been dropped.
+  /// Gives back the memory that the pools keep for reuse, on every device and the host.
+  void release_idle_memory() const;
+
+  /// Waits for all work begun before the call, continuations and compiles too. Then throws the
+  /// first failure since the last call that nobody was told of and whose events have all been
+  /// dropped.
   void wait_idle() const;
 
  private:

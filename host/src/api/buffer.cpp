@@ -2,6 +2,7 @@
 
 #include "api/core.hpp"
 #include "api/internals.hpp"
+#include "graph/recorder.hpp"
 #include "schedule/buffer_work.hpp"
 
 namespace heddle {
@@ -18,8 +19,23 @@ constexpr std::size_t snapshot_limit = 4096;
 
 Region region_of(const AnyBuffer& buffer) {
   Internals::handle(buffer)->core->refuse_if_forked();
-  const std::size_t offset = Internals::offset(buffer);
-  return {Internals::handle(buffer)->storage.get(), {offset, offset + buffer.size_bytes()}};
+  return Internals::region(buffer);
+}
+
+/// For a call that a graph cannot hold.
+void refuse_if_recording(const AnyBuffer& buffer, std::string_view call) {
+  if (buffer.size_bytes() == 0 || Recorder::of(*Internals::handle(buffer)->core) == nullptr) return;
+  refuse(fmt::format("cannot {} while recording a graph; do it between replays", call));
+}
+
+/// A graph keeps the bytes in a buffer of its own, which goes to a device only once.
+void record_write(Recorder& recorder, const AnyBuffer& buffer, std::span<const std::byte> source) {
+  const CorePointer& core = Internals::handle(buffer)->core;
+  const auto kept =
+      std::make_shared<Storage>(source.size(), Contents::undefined, core->engine().host_pool);
+  const Region whole{kept.get(), {0, source.size()}};
+  plan_write(core, whole, source, false).wait();
+  recorder.copy(whole, region_of(buffer));
 }
 
 void require_writable(const AnyBuffer& buffer) {
@@ -36,6 +52,10 @@ Event start_write(const AnyBuffer& buffer, std::span<const std::byte> source, bo
   require_writable(buffer);
   require_size(buffer, source.size(), "source");
   if (source.empty()) return {};
+  if (Recorder* recorder = Recorder::of(*Internals::handle(buffer)->core)) {
+    record_write(*recorder, buffer, source);
+    return {};
+  }
   return plan_write(Internals::handle(buffer)->core, region_of(buffer), source, snapshot);
 }
 
@@ -51,6 +71,12 @@ void finish(const Event& event) {
 }
 
 }  // namespace
+
+detail::BufferHandle::~BufferHandle() { storage->dropped = true; }
+
+Region detail::Internals::region(const AnyBuffer& buffer) noexcept {
+  return {buffer.state_->storage.get(), {buffer.offset_, buffer.offset_ + buffer.size_}};
+}
 
 AnyMapping::AnyMapping(AnyMapping&& other) noexcept
     : event_(std::move(other.event_)), bytes_(std::exchange(other.bytes_, {})) {}
@@ -97,6 +123,7 @@ void AnyBuffer::read(std::span<std::byte> target) const { finish(read_async(targ
 
 Event AnyBuffer::read_async(std::span<std::byte> target) const {
   require_size(*this, target.size(), "target");
+  refuse_if_recording(*this, "read a buffer");
   return target.empty() ? Event() : plan_read(state_->core, region_of(*this), target);
 }
 
@@ -107,6 +134,7 @@ void AnyBuffer::write(std::span<const std::byte> source) const {
 }
 
 Event AnyBuffer::write_async(std::span<const std::byte> source) const {
+  refuse_if_recording(*this, "write a buffer asynchronously");
   return start_write(*this, source, false);
 }
 
@@ -116,7 +144,7 @@ Event AnyBuffer::fill(std::span<const std::byte> pattern) const {
     refuse(fmt::format("a pattern of {} bytes cannot fill a buffer of {}", pattern.size(),
                        size_bytes()));
   }
-  return size_bytes() == 0 ? Event() : plan_fill(state_->core, region_of(*this), pattern);
+  return size_bytes() == 0 ? Event() : issue_fill(state_->core, region_of(*this), pattern);
 }
 
 Event AnyBuffer::copy_from(const AnyBuffer& source) const {
@@ -124,7 +152,7 @@ Event AnyBuffer::copy_from(const AnyBuffer& source) const {
   require_size(*this, source.size_bytes(), "source");
   if (size_bytes() == 0) return {};
   if (source.state_->core != state_->core) refuse("the source belongs to another runtime");
-  return plan_copy(state_->core, region_of(source), region_of(*this));
+  return issue_copy(state_->core, region_of(source), region_of(*this));
 }
 
 AnyMapping AnyBuffer::map(Access access) const {
@@ -132,6 +160,7 @@ AnyMapping AnyBuffer::map(Access access) const {
   const bool writes = access != Access::read;
   if (writes) require_writable(*this);
   if (size_bytes() == 0) return {};
+  refuse_if_recording(*this, "map a buffer");
   const Region region = region_of(*this);
   const std::span<std::byte> bytes = region.storage->host(region.range);
   const Need need = access == Access::write ? Need::order : Need::data;
@@ -146,6 +175,7 @@ AnyMapping AnyBuffer::map(Access access) const {
 }
 
 void AnyBuffer::sync() const {
+  refuse_if_recording(*this, "synchronise a buffer");
   if (size_bytes() != 0) plan_sync(state_->core, region_of(*this), Need::data).wait();
 }
 

@@ -1,5 +1,7 @@
 #include "api/core.hpp"
 
+#include "schedule/storage.hpp"
+
 namespace heddle::detail {
 namespace {
 
@@ -15,6 +17,7 @@ void destroy(Engine* engine) {
 Engine::Engine(const Options& options)
     : log(options.log_sink),
       configuration(load_configuration(options)),
+      host_pool(make_host_pool(configuration.pool_size)),
       backends(load_backends(find_plugins(configuration.plugin_paths, !options.isolated),
                              configuration.backend_options, log, *this)) {}
 
@@ -44,7 +47,12 @@ Core::~Core() {
 }
 
 Channel& Core::open(Accelerator& device) const {
-  return scheduler().channel(device, [this] { listen_for_exit(*engine_); });
+  return scheduler().channel(device, [&] {
+    DeviceMeter& meter = engine_->meter->device(device.info());
+    device.open(meter, engine_->configuration.pool_size.value_or(device.info().memory_size / 4));
+    if (device.shares_host_memory()) engine_->host_pool.report_to(meter);
+    listen_for_exit(*engine_);
+  });
 }
 
 }  // namespace heddle::detail

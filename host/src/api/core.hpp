@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 
+#include "auto/auto_device.hpp"
 #include "cache/kernel_cache.hpp"
 #include "plugins/backend.hpp"
 #include "schedule/scheduler.hpp"
@@ -18,7 +19,11 @@ struct Engine final : ExitListener {
 
   Log log;
   Configuration configuration;
+  /// Shared with the `Metrics` handles, which may outlive the runtime.
+  std::shared_ptr<Meter> meter = std::make_shared<Meter>();
+  MemoryPool host_pool;
   std::list<Backend> backends;
+  AutoDevices auto_devices;
   /// After the backends, so that its queues and buffers go before their devices.
   Scheduler scheduler;
   /// After the scheduler, whose channels its kernels point to.

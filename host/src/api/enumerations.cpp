@@ -16,7 +16,7 @@ std::string_view to_string(ErrorCode code) noexcept {
   return pick(code,
               {"unknown", "invalid_argument", "invalid_setting", "unreadable_file", "no_device",
                "compile_failed", "unsupported", "limit_exceeded", "out_of_memory", "timeout",
-               "cancelled", "kernel_failed", "device_lost", "internal"});
+               "cancelled", "kernel_failed", "device_lost", "internal", "exception"});
 }
 
 bool Error::is_usage_error() const noexcept {

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "api/core.hpp"
+#include "schedule/tasks.hpp"
 
 namespace heddle {
 namespace {
@@ -63,6 +64,26 @@ std::optional<Error> Event::error() const {
 
 void Event::cancel() const {
   if (operation_ != nullptr) scheduler_of(*operation_).cancel(*operation_);
+}
+
+Event Event::cancel_on(const std::stop_token& token) const {
+  if (done() || !token.stop_possible()) return *this;
+  const auto cancel_it = [event = *this] {
+    if (!event.operation_->process.forked()) event.cancel();
+  };
+  // The continuation is there only to keep the callback until the work has ended.
+  after(
+      [callback = std::make_shared<std::stop_callback<decltype(cancel_it)>>(token, cancel_it)] {});
+  return *this;
+}
+
+Event Event::after(std::function<void()> task) const {
+  if (operation_ == nullptr) {
+    task();
+    return {};
+  }
+  operation_->process.refuse_if_forked();
+  return plan_continuation(*operation_, std::move(task));
 }
 
 }  // namespace heddle

@@ -3,22 +3,34 @@
 
 #include <heddle/runtime.hpp>
 
+namespace heddle {
+class Replacement;
+}
+
 namespace heddle::detail {
 
 class Accelerator;
 class Storage;
+struct AutoDevice;
 struct Options;
+struct Region;
 
 // In each handle the core comes first, so that it is let go of last.
 
 struct BufferHandle {
+  BufferHandle(std::shared_ptr<Core> its_core, std::shared_ptr<Storage> its_storage) noexcept
+      : core(std::move(its_core)), storage(std::move(its_storage)) {}
+  ~BufferHandle();
+
   std::shared_ptr<Core> core;
   std::shared_ptr<Storage> storage;
 };
 
 struct DeviceHandle {
   std::shared_ptr<Core> core;
+  /// For `auto`, one of its candidates.
   Accelerator* accelerator;
+  const AutoDevice* automatic;
 };
 
 /// What a `Value` holds.
@@ -30,6 +42,8 @@ struct ValueContent {
   std::size_t count = 0;
   /// The numbers' type, or `none` if each is a whole `Scalar`.
   ScalarType type = ScalarType::none;
+  /// Set if the value came from a `Placeholder`.
+  const std::shared_ptr<const void>* placeholder = nullptr;
 
   [[nodiscard]] Scalar number(std::size_t index) const;
 };
@@ -43,9 +57,11 @@ struct Internals {
   }
   static Operation* operation(const Event& event) noexcept { return event.operation_; }
 
-  static Device make_device(std::shared_ptr<Core> core, Accelerator& accelerator) {
+  static Device make_device(std::shared_ptr<Core> core, Accelerator& accelerator,
+                            const AutoDevice* automatic = nullptr) {
     Device device;
-    device.state_ = std::make_shared<DeviceHandle>(DeviceHandle{std::move(core), &accelerator});
+    device.state_ =
+        std::make_shared<DeviceHandle>(DeviceHandle{std::move(core), &accelerator, automatic});
     return device;
   }
 
@@ -53,6 +69,13 @@ struct Internals {
     Kernel kernel;
     kernel.state_ = std::move(handle);
     return kernel;
+  }
+
+  static PendingKernel make_pending(Event event, std::shared_ptr<const Kernel> kernel) noexcept {
+    PendingKernel pending;
+    pending.event_ = std::move(event);
+    pending.kernel_ = std::move(kernel);
+    return pending;
   }
 
   /// An empty buffer has no handle.
@@ -69,6 +92,8 @@ struct Internals {
     return buffer.state_.get();
   }
   static std::size_t offset(const AnyBuffer& buffer) noexcept { return buffer.offset_; }
+  /// Of a buffer that is not empty.
+  static Region region(const AnyBuffer& buffer) noexcept;
 
   static AnyMapping make_mapping(Event event, std::span<std::byte> bytes) noexcept {
     AnyMapping mapping;
@@ -79,6 +104,8 @@ struct Internals {
   static const Event& event(const AnyMapping& mapping) noexcept { return mapping.event_; }
 
   static ValueContent content(const Value& value) noexcept;
+  /// What was recorded, and what replaces it.
+  static std::pair<ValueContent, ValueContent> content(const Replacement& replacement) noexcept;
   static const Options& options(const RuntimeOptions& given) noexcept;
 };
 

@@ -1,6 +1,4 @@
-#include <fmt/core.h>
-
-#include "kernels/kernel_handle.hpp"
+#include "auto/auto_kernel.hpp"
 
 namespace heddle {
 namespace {
@@ -12,63 +10,18 @@ const KernelHandle& checked(const std::shared_ptr<const KernelHandle>& state) {
   return *state;
 }
 
-/// Nothing for an empty launch.
-std::optional<Dim3> count_groups(const Grid& grid, Dim3 workgroup) {
-  if (std::ranges::count(grid.size(), 0U) != 0) return std::nullopt;
-  const bool in_threads = grid.unit() == Grid::Unit::threads;
-  const auto count = [&](std::size_t axis, std::uint32_t size) {
-    const std::uint64_t given = grid.size()[axis];
-    const std::uint64_t groups = in_threads ? (given - 1) / size + 1 : given;
-    // A kernel's ids have 32 bits.
-    if (given > UINT32_MAX) {
-      throw Error(ErrorCode::limit_exceeded,
-                  fmt::format("{} {} on the {} axis pass the limit of {}", given,
-                              in_threads ? "threads" : "workgroups", "xyz"[axis], UINT32_MAX));
-    }
-    return static_cast<std::uint32_t>(groups);
-  };
-  return Dim3{count(0, workgroup.x), count(1, workgroup.y), count(2, workgroup.z)};
-}
-
-void check_shared_memory(const CompiledKernel& kernel, std::uint32_t added) {
-  if (added == 0) return;
-  const std::string& name = kernel.definition.language();
-  if (name == language::glsl || name == language::spirv || name == language::hlsl) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("a kernel in {} cannot have its shared memory sized at launch", name));
-  }
-  const std::uint64_t total = std::uint64_t{kernel.shared_memory_size} + added;
-  const std::uint32_t limit = kernel.loaded.channel->device.info().max_shared_memory_size;
-  if (total > limit) {
-    throw Error(
-        ErrorCode::limit_exceeded,
-        fmt::format("{} bytes of shared memory pass the device's limit of {}", total, limit));
-  }
-}
-
-Event launch_kernel(const KernelHandle& kernel, const Grid& grid, ArgumentList arguments) {
-  kernel.core->refuse_if_forked();
-  // Enough for all but unusual kernels, which go on to the heap.
-  std::array<std::byte, 8192> stack;
-  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
-  std::optional<BoundArguments> added;
-  if (!arguments.empty()) added.emplace(kernel.arguments, &memory).apply(arguments);
-  const BoundArguments& bound = added ? *added : kernel.arguments;
-  std::pmr::vector<heddle_slot> slots(&memory);
-  std::pmr::vector<BufferUse> buffers(&memory);
-  bound.complete(slots, buffers);
-
-  check_shared_memory(*kernel.compiled, grid.shared_memory_size());
-  const std::optional<Dim3> groups = count_groups(grid, kernel.compiled->workgroup_size);
-  if (!groups) return {};
-  return plan_launch(kernel.core, kernel.loaded,
-                     {slots, buffers, bound.scalars(), *groups, grid.shared_memory_size()});
+Event launch_kernel(const KernelHandle& kernel, const LaunchExtent& extent,
+                    ArgumentList arguments) {
+  return kernel.automatic ? launch_on_auto(kernel, extent, arguments)
+                          : launch_on_device(kernel, extent, arguments);
 }
 
 }  // namespace
 
 bool Kernel::valid() const noexcept {
-  return state_ && !state_->core->forked() && !state_->loaded->channel->device.lost();
+  if (!state_ || state_->core->forked()) return false;
+  return state_->automatic ? usable_candidates(*state_->automatic) != 0
+                           : !state_->target.channel().device.lost();
 }
 
 std::uint64_t Kernel::id() const { return checked(state_).compiled->id; }
@@ -83,7 +36,8 @@ const KernelConfiguration& Kernel::configuration() const {
 
 Device Kernel::device() const {
   const KernelHandle& kernel = checked(state_);
-  return Internals::make_device(kernel.core, kernel.loaded->channel->device);
+  return Internals::make_device(kernel.core, kernel.target.channel().device,
+                                kernel.automatic ? kernel.automatic->device : nullptr);
 }
 
 const Parameters& Kernel::parameters() const { return checked(state_).compiled->parameters; }
@@ -99,21 +53,37 @@ std::uint32_t Kernel::shared_memory_size() const {
 const TextPairs& Kernel::plan() const { return checked(state_).compiled->plan; }
 
 Kernel Kernel::bind(ArgumentList arguments) const {
-  auto bound = std::make_shared<KernelHandle>(checked(state_));
-  concerning(bound->loaded->label, [&] { bound->arguments.apply(arguments); });
-  return Internals::make_kernel(std::move(bound));
+  const KernelHandle& kernel = checked(state_);
+  return Internals::make_kernel(kernel.automatic ? bind_for_auto(kernel, arguments)
+                                                 : bind_arguments(kernel, arguments));
 }
 
 Event Kernel::launch(const Grid& grid, ArgumentList arguments) const {
+  return launch_kernel(checked(state_), grid, arguments);
+}
+
+Event Kernel::launch_indirect(const Buffer<const std::uint32_t>& group_counts,
+                              ArgumentList arguments) const {
+  return launch_kernel(checked(state_), &group_counts.any(), arguments);
+}
+
+Selection Kernel::select(const Grid& grid, ArgumentList arguments) const {
   const KernelHandle& kernel = checked(state_);
-  return concerning(kernel.loaded->label, [&] { return launch_kernel(kernel, grid, arguments); });
+  if (kernel.automatic) return explain_auto(kernel, grid, arguments);
+  return {.device = device(), .reason = "the kernel was compiled for it"};
+}
+
+Kernel PendingKernel::get() const {
+  event_.wait();
+  return kernel_ ? *kernel_ : Kernel();
 }
 
 Event Kernel::launch(ArgumentList arguments) const {
   const std::optional<Dim3> grid = configuration().grid();
   if (!grid) {
-    throw Error(ErrorCode::invalid_argument,
-                state_->loaded->label + ": neither the launch nor the configuration gives a grid");
+    throw Error(
+        ErrorCode::invalid_argument,
+        state_->target.kernel->label + ": neither the launch nor the configuration gives a grid");
   }
   return launch(groups(*grid), arguments);
 }

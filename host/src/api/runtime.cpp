@@ -1,35 +1,53 @@
 #include <fmt/core.h>
 
-#include "kernels/kernel_handle.hpp"
+#include <heddle/metrics.hpp>
+
+#include "auto/auto_kernel.hpp"
+#include "graph/recorder.hpp"
 #include "plugins/selection.hpp"
+#include "schedule/tasks.hpp"
 
 namespace heddle {
 namespace {
 
 using namespace detail;
 
+Device device_of(const std::shared_ptr<Core>& core, const Choice& choice) {
+  const AutoDevice* automatic =
+      choice.automatic ? &core->engine().auto_devices.over(choice.devices) : nullptr;
+  return Internals::make_device(core, *choice.devices.front(), automatic);
+}
+
 Device require(const std::shared_ptr<Core>& core, const SelectorList& wanted,
                const Requirements& requirements) {
-  return Internals::make_device(core,
-                                require_device(core->engine().backends, wanted, requirements));
+  return device_of(core, require_device(core->engine().backends, wanted, requirements));
 }
 
 Selection choose(const std::shared_ptr<Core>& core, const SelectorList& wanted,
                  const Requirements& requirements) {
   Choice choice = choose_device(core->engine().backends, wanted, requirements);
   Selection selection{.passed_over = std::move(choice.passed_over)};
-  if (choice.device != nullptr) selection.device = Internals::make_device(core, *choice.device);
+  if (!choice.devices.empty()) selection.device = device_of(core, choice);
   return selection;
 }
 
 /// Null for an empty buffer.
 template <class... StorageArgument>
 std::shared_ptr<BufferHandle> make_handle(const std::shared_ptr<Core>& core, std::size_t size,
-                                          StorageArgument... arguments) {
+                                          StorageArgument&... arguments) {
   core->refuse_if_forked();
   if (size == 0) return nullptr;
-  return std::make_shared<BufferHandle>(
-      BufferHandle{core, std::make_shared<Storage>(arguments...)});
+  return std::make_shared<BufferHandle>(core, std::make_shared<Storage>(arguments...));
+}
+
+/// `compiler` is a `Runtime` or a `Device`.
+template <class Compiler>
+PendingKernel compile_elsewhere(const std::shared_ptr<Core>& core, const Compiler& compiler,
+                                const KernelDefinition& definition,
+                                const KernelConfiguration& configuration) {
+  const auto kernel = std::make_shared<Kernel>();
+  return Internals::make_pending(
+      plan_compile(core, [=] { *kernel = compiler.compile(definition, configuration); }), kernel);
 }
 
 }  // namespace
@@ -89,6 +107,13 @@ Kernel Runtime::compile(const KernelDefinition& definition,
   return device_for_kernel(definition.name()).compile(definition, configuration);
 }
 
+PendingKernel Runtime::compile_async(const KernelDefinition& definition,
+                                     const KernelConfiguration& configuration) const {
+  return compile_elsewhere(core_, *this, definition, configuration);
+}
+
+Metrics Runtime::metrics() const { return Meter::metrics(core_->engine().meter); }
+
 AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents contents) const {
   if (element.size == 0)
     throw Error(ErrorCode::invalid_argument, "an element's size must be above 0");
@@ -98,7 +123,12 @@ AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents conte
                             count, element.size));
   }
   const std::size_t size = count * element.size;
-  return Internals::make_buffer(make_handle(core_, size, size, contents), size, element, false);
+  AnyBuffer made = Internals::make_buffer(
+      make_handle(core_, size, size, contents, core_->engine().host_pool), size, element, false);
+  if (Recorder::of(*core_) != nullptr && contents == Contents::zeros) {
+    made.fill(std::array<std::byte, 1>{});
+  }
+  return made;
 }
 
 AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only) const {
@@ -108,25 +138,44 @@ AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_onl
                                 {}, read_only);
 }
 
+void Runtime::release_idle_memory() const {
+  core_->scheduler().release_idle_memory();
+  core_->engine().host_pool.trim();
+}
+
 void Runtime::wait_idle() const { core_->scheduler().wait_for_earlier_work(); }
 
 bool DeviceInfo::has(Feature feature) const noexcept {
   return std::ranges::count(features, feature) != 0;
 }
 
-const DeviceInfo& Device::info() const noexcept { return state_->accelerator->info(); }
+const DeviceInfo& Device::info() const noexcept {
+  return state_->automatic != nullptr ? state_->automatic->info : state_->accelerator->info();
+}
 
 Kernel Device::compile(const KernelDefinition& definition,
                        const KernelConfiguration& configuration) const {
-  const auto& core = state_->core;
-  const auto [kernel, origin] =
-      compile_kernel(*core, *state_->accelerator, definition, configuration);
-  return Internals::make_kernel(std::make_shared<KernelHandle>(KernelHandle{
-      core, kernel, {kernel, &kernel->loaded}, {kernel->parameters, info(), *core}, origin}));
+  const auto& [core, accelerator, automatic] = *state_;
+  return Internals::make_kernel(automatic != nullptr
+                                    ? compile_for_auto(core, *automatic, definition, configuration)
+                                    : compile_on(core, *accelerator, definition, configuration));
+}
+
+PendingKernel Device::compile_async(const KernelDefinition& definition,
+                                    const KernelConfiguration& configuration) const {
+  return compile_elsewhere(state_->core, *this, definition, configuration);
 }
 
 Parameters Device::reflect(const KernelDefinition& definition,
                            const KernelConfiguration& configuration) const {
+  if (state_->automatic != nullptr) {
+    for (Accelerator* each : state_->automatic->candidates) {
+      if (each->lost() || std::ranges::count(each->info().languages, definition.language()) == 0) {
+        continue;
+      }
+      return reflect_kernel(*state_->core, *each, definition, configuration);
+    }
+  }
   return reflect_kernel(*state_->core, *state_->accelerator, definition, configuration);
 }
 

@@ -31,7 +31,8 @@ ValueContent Internals::content(const Value& value) noexcept {
   return {.bytes = {value.large_.empty() ? value.small_.data() : value.large_.data(), value.size_},
           .is_list = value.kind_ == Value::Kind::numbers,
           .count = value.count_,
-          .type = value.type_};
+          .type = value.type_,
+          .placeholder = value.placeholder_ ? &value.placeholder_ : nullptr};
 }
 
 Scalar ValueContent::number(std::size_t index) const {

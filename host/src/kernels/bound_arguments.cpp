@@ -62,6 +62,24 @@ void store_bytes(std::span<const std::byte> bytes, const Parameter& parameter, s
   std::ranges::copy(bytes.first(size), block + (member != nullptr ? member->offset : 0));
 }
 
+void store_value(const ValueContent& value, const Parameter& parameter, std::byte* block) {
+  if (value.is_list) {
+    store_numbers(value, fields_of(parameter), block);
+  } else {
+    store_bytes(value.bytes, parameter, block);
+  }
+}
+
+/// Within its block.
+Range bytes_of(const Parameter& parameter) {
+  const std::uint64_t begin = parameter.member != nullptr ? parameter.member->offset : 0;
+  return {begin, end_of(fields_of(parameter))};
+}
+
+[[noreturn]] void rethrow_for(const Parameter& parameter, const Error& error) {
+  throw Error(error.code(), fmt::format("argument '{}': {}", name_of(parameter), error.what()));
+}
+
 /// For a name that fits views that differ. Bytes mean the same to them all, and numbers do not.
 const View& view_for(const ValueContent& value, const Binding& binding) {
   std::vector<std::string> names;
@@ -89,6 +107,14 @@ void check_size(std::uint64_t size, std::uint64_t limit, std::string_view what) 
 
 }  // namespace
 
+void OpenScalar::store(const ValueContent& value, std::byte* scalars) const {
+  try {
+    store_value(value, parameter, scalars + block_offset);
+  } catch (const Error& error) {
+    rethrow_for(parameter, error);
+  }
+}
+
 BoundArguments::BoundArguments(const Parameters& parameters, const DeviceInfo& device,
                                const Core& core)
     : parameters_(parameters), device_(device), core_(core), given_(parameters.bindings.size()) {
@@ -110,7 +136,14 @@ BoundArguments::BoundArguments(const BoundArguments& other, std::pmr::memory_res
       call_(other.call_),
       given_(other.given_, memory),
       member_calls_(other.member_calls_, memory),
-      scalars_(other.scalars_, memory) {}
+      scalars_(other.scalars_, memory),
+      open_(other.open_, memory) {}
+
+std::uint64_t BoundArguments::buffer_bytes() const noexcept {
+  std::uint64_t total = 0;
+  for (const Given& given : given_) total += given.buffer.size_bytes();
+  return total;
+}
 
 std::size_t BoundArguments::index_of(const Binding& binding) const {
   return static_cast<std::size_t>(&binding - parameters_.bindings.data());
@@ -196,7 +229,7 @@ void BoundArguments::give(const Parameter& parameter, const ValueContent& value)
       give_values(parameter, value);
     }
   } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("argument '{}': {}", name_of(parameter), error.what()));
+    rethrow_for(parameter, error);
   }
 }
 
@@ -220,11 +253,19 @@ void BoundArguments::give_buffer(const Binding& binding, const AnyBuffer& buffer
       if (std::ranges::count(calls, call_) != 0) refuse("it is given twice");
       std::fill_n(member_calls_.begin() + (calls.data() - member_calls_.data()), calls.size(), 0);
     }
+    close_scalars(binding, {0, UINT64_MAX});
   } else if (binding.access != Access::none) {
     check_size(buffer.size_bytes(), device_.max_storage_binding_size, "one binding");
   }
   given.buffer = buffer;
   given.buffer_call = call_;
+}
+
+/// A placeholder no longer stands for bytes that a later call has given.
+void BoundArguments::close_scalars(const Binding& binding, Range bytes) {
+  std::erase_if(open_, [&](const OpenScalar& open) {
+    return open.parameter.binding == &binding && bytes_of(open.parameter).overlaps(bytes);
+  });
 }
 
 void BoundArguments::make_room(const Binding& binding) {
@@ -251,11 +292,9 @@ void BoundArguments::give_values(const Parameter& parameter, const ValueContent&
     refuse("it is given twice");
   }
   make_room(binding);
-  if (value.is_list) {
-    store_numbers(value, members, scalars_.data() + given.offset);
-  } else {
-    store_bytes(value.bytes, parameter, scalars_.data() + given.offset);
-  }
+  store_value(value, parameter, scalars_.data() + given.offset);
+  if (!open_.empty()) close_scalars(binding, bytes_of(parameter));
+  if (value.placeholder != nullptr) open_.push_back({*value.placeholder, parameter, given.offset});
   std::fill_n(first, members.size(), call_);
   given.buffer = {};
   given.buffer_call = 0;

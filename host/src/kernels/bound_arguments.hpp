@@ -7,6 +7,17 @@
 
 namespace heddle::detail {
 
+/// A parameter whose value came from a `Placeholder`.
+struct OpenScalar {
+  std::shared_ptr<const void> placeholder;
+  Parameter parameter;
+  /// Where its block starts among the launch's scalars.
+  std::size_t block_offset = 0;
+
+  /// Gives it another value.
+  void store(const ValueContent& value, std::byte* scalars) const;
+};
+
 /// The arguments given to a kernel so far, checked and laid out as the device takes them. All its
 /// memory comes from one resource, so a launch can keep it on the stack.
 class BoundArguments {
@@ -22,6 +33,10 @@ class BoundArguments {
   void complete(std::pmr::vector<heddle_slot>& slots, std::pmr::vector<BufferUse>& buffers) const;
 
   [[nodiscard]] std::span<const std::byte> scalars() const noexcept { return scalars_; }
+  [[nodiscard]] std::span<const OpenScalar> open_scalars() const noexcept { return open_; }
+
+  /// The total size of the buffers.
+  [[nodiscard]] std::uint64_t buffer_bytes() const noexcept;
 
  private:
   /// Which call gave a value, counting from 1; 0 for none.
@@ -46,6 +61,7 @@ class BoundArguments {
   void give(const Parameter& parameter, const ValueContent& value);
   void give_buffer(const Binding& binding, const AnyBuffer& buffer);
   void give_values(const Parameter& parameter, const ValueContent& value);
+  void close_scalars(const Binding& binding, Range bytes);
   void make_room(const Binding& binding);
 
   const Parameters& parameters_;
@@ -55,6 +71,7 @@ class BoundArguments {
   std::pmr::vector<Given> given_;
   std::pmr::vector<Call> member_calls_;
   std::pmr::vector<std::byte> scalars_;
+  std::pmr::vector<OpenScalar> open_;
 };
 
 }  // namespace heddle::detail

@@ -1,3 +1,4 @@
+// A kernel on one real device, with the arguments that are bound to it.
 #pragma once
 
 #include "kernels/bound_arguments.hpp"
@@ -5,13 +6,31 @@
 
 namespace heddle::detail {
 
+struct AutoKernel;
+
 struct KernelHandle {
   std::shared_ptr<Core> core;
   std::shared_ptr<const CompiledKernel> compiled;
-  /// The same object's `loaded`.
-  std::shared_ptr<const DeviceKernel> loaded;
+  LaunchTarget target;
   BoundArguments arguments;
   KernelOrigin origin = KernelOrigin::compiler;
+  /// Set for a kernel of `auto`. The rest is then that of its first candidate.
+  std::shared_ptr<const AutoKernel> automatic;
 };
+
+using KernelPointer = std::shared_ptr<const KernelHandle>;
+
+/// How much a launch runs: a grid, or else what a buffer will say.
+using LaunchExtent = std::variant<Grid, const AnyBuffer*>;
+
+[[nodiscard]] KernelPointer compile_on(const std::shared_ptr<Core>& core, Accelerator& device,
+                                       const KernelDefinition& definition,
+                                       const KernelConfiguration& configuration);
+
+[[nodiscard]] KernelPointer bind_arguments(const KernelHandle& kernel, ArgumentList arguments);
+
+/// `account` is for a launch whose device `auto` chose.
+[[nodiscard]] Event launch_on_device(const KernelHandle& kernel, const LaunchExtent& extent,
+                                     ArgumentList arguments, std::shared_ptr<Account> account = {});
 
 }  // namespace heddle::detail

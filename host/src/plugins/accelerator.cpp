@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <heddle/abi/extensions/indirect_dispatch.h>
+
 namespace heddle::detail {
 namespace {
 
@@ -79,16 +81,43 @@ DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32
 Accelerator::Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index)
     : plugin_(plugin), instance_(instance), info_(describe(plugin, instance, index, identity_)) {}
 
-void Accelerator::open() {
+/// All zeros if the device lacks it.
+template <class Calls>
+Calls Accelerator::extension(std::string_view name, std::uint32_t revision) const {
+  return read_growable(
+      static_cast<const Calls*>(plugin_.get_extension(handle(), to_abi(name), revision)));
+}
+
+void Accelerator::open(DeviceMeter& meter, std::uint64_t pool_size) {
   const std::lock_guard lock(opening_);
   if (device_) return;
+  meter_ = &meter;
+  pool_.emplace(pool_size, info_.max_buffer_size, [destroy = plugin_.buffer.destroy](void* buffer) {
+    destroy(static_cast<heddle_buffer*>(buffer));
+  });
+  pool_->report_to(meter);
   heddle_device* device = nullptr;
   call([&](auto* error) { return plugin_.device.open(instance_, info_.index, &device, error); });
   device_ = own(device, plugin_.device.close);
+
+  submit_timed_ =
+      extension<heddle_timestamps_calls>(HEDDLE_TIMESTAMPS_NAME, HEDDLE_TIMESTAMPS_REVISION)
+          .submit_timed;
+  indirect_dispatch_ = extension<heddle_indirect_dispatch_calls>(HEDDLE_INDIRECT_DISPATCH_NAME,
+                                                                 HEDDLE_INDIRECT_DISPATCH_REVISION)
+                           .struct_size != 0;
   if (!info_.has(Feature::host_memory)) return;
-  const void* extension =
-      plugin_.get_extension(device, to_abi(HEDDLE_HOST_MEMORY_NAME), HEDDLE_HOST_MEMORY_REVISION);
-  import_ = read_growable(static_cast<const heddle_host_memory_calls*>(extension)).import_memory;
+  import_ =
+      extension<heddle_host_memory_calls>(HEDDLE_HOST_MEMORY_NAME, HEDDLE_HOST_MEMORY_REVISION)
+          .import_memory;
+}
+
+DeviceMemory Accelerator::allocate(std::uint64_t size) {
+  refuse_if_lost();
+  if (MemoryPool::Block block = pool_->reuse(size)) return {std::move(block)};
+  return {pool_->allocate(size, [this](std::uint64_t granted) {
+    return create_buffer(granted, HEDDLE_MEMORY_DEVICE).handle.release();
+  })};
 }
 
 DeviceBuffer Accelerator::create_buffer(std::uint64_t size, heddle_memory_kind kind) {
@@ -100,7 +129,7 @@ DeviceBuffer Accelerator::create_buffer(std::uint64_t size, heddle_memory_kind k
   const heddle_buffer_request request{.struct_size = sizeof request, .size = size, .kind = kind};
   heddle_buffer* buffer = nullptr;
   void* pointer = nullptr;
-  call([&](auto* error) {
+  create([&](auto* error) {
     return plugin_.buffer.create(handle(), &request, &buffer, &pointer, error);
   });
   return {own(buffer, plugin_.buffer.destroy), static_cast<std::byte*>(pointer)};
@@ -108,7 +137,7 @@ DeviceBuffer Accelerator::create_buffer(std::uint64_t size, heddle_memory_kind k
 
 Owned<heddle_queue> Accelerator::create_queue() {
   heddle_queue* queue = nullptr;
-  call([&](auto* error) { return plugin_.queue.create(handle(), &queue, error); });
+  create([&](auto* error) { return plugin_.queue.create(handle(), &queue, error); });
   return own(queue, plugin_.queue.destroy);
 }
 

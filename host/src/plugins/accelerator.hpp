@@ -4,10 +4,12 @@
 #include <mutex>
 
 #include <heddle/abi/extensions/host_memory.h>
+#include <heddle/abi/extensions/timestamps.h>
 #include <heddle/device.hpp>
 
 #include "plugins/boundary.hpp"
 #include "plugins/plugin.hpp"
+#include "system/memory_pool.hpp"
 #include "system/process.hpp"
 
 namespace heddle::detail {
@@ -36,6 +38,13 @@ struct DeviceBuffer {
   std::byte* pointer = nullptr;  ///< Set for host-visible memory.
 };
 
+/// A device's own memory, on loan from its pool.
+struct DeviceMemory {
+  MemoryPool::Block block;
+
+  [[nodiscard]] heddle_buffer* buffer() const { return static_cast<heddle_buffer*>(block.get()); }
+};
+
 /// One device of a running backend. Safe to use from any thread.
 class Accelerator {
  public:
@@ -47,11 +56,23 @@ class Accelerator {
   [[nodiscard]] const Plugin& plugin() const noexcept { return plugin_; }
 
   /// Opens the device, unless it is open. The calls below need that.
-  void open();
+  void open(DeviceMeter& meter, std::uint64_t pool_size);
+  [[nodiscard]] DeviceMeter& meter() const noexcept { return *meter_; }
   [[nodiscard]] heddle_device* handle() const noexcept { return device_.get(); }
 
+  /// It may hold anything.
+  [[nodiscard]] DeviceMemory allocate(std::uint64_t size);
+
+  /// Straight from the plugin.
   [[nodiscard]] DeviceBuffer create_buffer(std::uint64_t size, heddle_memory_kind kind);
   [[nodiscard]] Owned<heddle_queue> create_queue();
+
+  /// Gives the driver the memory that the pool keeps. False if there was none.
+  bool release_idle_memory() noexcept { return pool_->trim(); }
+
+  /// Null if the device cannot time commands.
+  [[nodiscard]] auto submit_timed() const noexcept { return submit_timed_; }
+  [[nodiscard]] bool takes_indirect_dispatch() const noexcept { return indirect_dispatch_; }
 
   /// Whether kernels run at full speed on host memory, so that `import` should be tried.
   [[nodiscard]] bool shares_host_memory() const noexcept { return import_ != nullptr; }
@@ -78,14 +99,33 @@ class Accelerator {
     call_plugin([&](const heddle_sink* error) { return observe(body(error)); });
   }
 
+  /// The same, for a call that makes an object. If memory is short, it empties the pool and tries
+  /// again.
+  template <class Call>
+  void create(const Call& body) {
+    try {
+      call(body);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory || !release_idle_memory()) throw;
+      call(body);
+    }
+  }
+
  private:
+  template <class Calls>
+  [[nodiscard]] Calls extension(std::string_view name, std::uint32_t revision) const;
+
   const Plugin& plugin_;
   heddle_instance* instance_;
   std::string identity_;
   DeviceInfo info_;
   std::mutex opening_;
   Owned<heddle_device> device_;
+  DeviceMeter* meter_ = nullptr;
+  std::optional<MemoryPool> pool_;
   decltype(heddle_host_memory_calls::import_memory) import_ = nullptr;
+  decltype(heddle_timestamps_calls::submit_timed) submit_timed_ = nullptr;
+  bool indirect_dispatch_ = false;
   std::atomic<bool> lost_ = false;
 };
 

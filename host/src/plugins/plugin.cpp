@@ -137,7 +137,7 @@ Plugin load_plugin(const std::string& absolute_path) {
   require_calls("a queue", plugin.queue.create, plugin.queue.destroy, plugin.queue.submit,
                 plugin.queue.wait, plugin.queue.cancel);
   require_calls("the get_extension", plugin.get_extension);
-  if (plugin.name.empty() || plugin.name == any_gpu || plugin.name == "auto" ||
+  if (plugin.name.empty() || plugin.name == any_gpu || plugin.name == fastest_device ||
       plugin.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != plugin.name.npos) {
     refuse_plugin(fmt::format("'{}' cannot be a backend's name", plugin.name));
   }

@@ -11,6 +11,8 @@ namespace {
 constexpr std::array gpu_kinds{DeviceKind::discrete_gpu, DeviceKind::integrated_gpu,
                                DeviceKind::virtual_gpu};
 
+constexpr std::size_t max_auto_candidates = 63;
+
 std::optional<std::string> unmet(const Requirements& requirements, const Accelerator& device) {
   const DeviceInfo& info = device.info();
   if (device.lost()) return "it has been lost";
@@ -57,6 +59,25 @@ class Search {
       }
     }
     return nullptr;
+  }
+
+  [[nodiscard]] bool is_auto() const { return selector_.backend == fastest_device; }
+
+  /// For `auto`: GPUs, then devices that need no transfers, then the rest.
+  std::vector<Accelerator*> all_that_meet(const Requirements& requirements) {
+    std::vector<Accelerator*> found;
+    for (Backend& backend : backends_) {
+      for (Accelerator& device : backend.devices()) {
+        std::optional<std::string> reason = unmet(requirements, device);
+        if (found.size() == max_auto_candidates) reason = "there are too many devices";
+        reason ? pass_over(&device, std::move(*reason)) : found.push_back(&device);
+      }
+    }
+    std::ranges::stable_sort(found, {}, [](const Accelerator* device) {
+      return std::pair(std::ranges::find(gpu_kinds, device->info().kind) - gpu_kinds.begin(),
+                       !device->info().has(Feature::host_memory));
+    });
+    return found;
   }
 
  private:
@@ -111,16 +132,22 @@ Choice choose_device(std::list<Backend>& backends, const SelectorList& wanted,
                      const Requirements& requirements) {
   Choice choice;
   for (const std::string& selector : wanted.selectors) {
-    choice.device = Search(backends, selector, choice.passed_over).run(requirements);
-    if (choice.device != nullptr) break;
+    Search search(backends, selector, choice.passed_over);
+    choice.automatic = search.is_auto();
+    if (choice.automatic) {
+      choice.devices = search.all_that_meet(requirements);
+    } else if (Accelerator* device = search.run(requirements)) {
+      choice.devices = {device};
+    }
+    if (!choice.devices.empty()) break;
   }
   return choice;
 }
 
-Accelerator& require_device(std::list<Backend>& backends, const SelectorList& wanted,
-                            const Requirements& requirements) {
-  const Choice choice = choose_device(backends, wanted, requirements);
-  if (choice.device != nullptr) return *choice.device;
+Choice require_device(std::list<Backend>& backends, const SelectorList& wanted,
+                      const Requirements& requirements) {
+  Choice choice = choose_device(backends, wanted, requirements);
+  if (!choice.devices.empty()) return choice;
 
   std::string message = fmt::format("no device matches '{}'", join(wanted.selectors, "' or '"));
   if (!wanted.origin.empty()) message = wanted.origin + ": " + message;

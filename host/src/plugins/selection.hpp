@@ -7,7 +7,9 @@
 namespace heddle::detail {
 
 struct Choice {
-  Accelerator* device = nullptr;
+  /// One or none, unless `automatic`.
+  std::vector<Accelerator*> devices;
+  bool automatic = false;
   std::vector<PassedOver> passed_over;
 };
 
@@ -16,7 +18,7 @@ struct Choice {
                                    const Requirements& requirements);
 
 /// As `choose_device`, but finding none throws `no_device`, with the reasons and what is present.
-[[nodiscard]] Accelerator& require_device(std::list<Backend>& backends, const SelectorList& wanted,
-                                          const Requirements& requirements);
+[[nodiscard]] Choice require_device(std::list<Backend>& backends, const SelectorList& wanted,
+                                    const Requirements& requirements);
 
 }  // namespace heddle::detail

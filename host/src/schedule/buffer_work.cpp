@@ -45,16 +45,6 @@ void add_write(Plan& plan, std::string_view label, Region region, const Placemen
   });
 }
 
-/// The four bytes that repeat to the same as `pattern`, if there are any.
-std::optional<std::uint32_t> as_word(std::span<const std::byte> pattern) {
-  std::array<std::byte, 4> word{};
-  for (std::size_t i = 0; i < std::lcm(pattern.size(), word.size()); ++i) {
-    if (i < word.size()) word[i] = pattern[i % pattern.size()];
-    if (word[i % word.size()] != pattern[i % pattern.size()]) return std::nullopt;
-  }
-  return std::bit_cast<std::uint32_t>(word);
-}
-
 /// Sends the pattern once, and doubles it on the device.
 void add_doubling_fill(Plan& plan, Region region, const Placement& device,
                        std::span<const std::byte> pattern) {
@@ -89,21 +79,22 @@ Event plan_device_copy(const CorePointer& core, Region source, Region target, Ch
   const std::uint64_t size = source.range.size();
   Placement from;
   Placement to;
-  DeviceBuffer between;
+  DeviceMemory between;
   concerning(channel.device.info().id, [&] {
     from = source.storage->place_on(channel);
-    to = target.storage->move_to(channel);
+    to = target.storage->place_on(channel);
     if (source.storage == target.storage && source.range.overlaps(target.range)) {
-      between = channel.device.create_buffer(size, HEDDLE_MEMORY_DEVICE);
+      between = channel.scheduler.allocate(channel, size);
     }
   });
 
   Plan plan(core->scheduler(), &channel.compute);
   Plan::refuse_if_mapped(source, false);
   Plan::refuse_if_mapped(target, true);
+  target.storage->set_home(channel);
   plan.make_current(source, from);
   Operation& copy = plan.add(Kind::device, copy_label, &channel.compute);
-  if (heddle_buffer* temporary = between.handle.get()) {
+  if (heddle_buffer* temporary = between.buffer()) {
     copy.commands = {copy_command(from.buffer, source.range.begin, temporary, 0, size),
                      copy_command(temporary, 0, to.buffer, target.range.begin, size)};
     copy.temporaries.push_back(std::move(between));
@@ -118,6 +109,16 @@ Event plan_device_copy(const CorePointer& core, Region source, Region target, Ch
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> fill_word(Range range, std::span<const std::byte> pattern) {
+  std::array<std::byte, 4> word{};
+  if (range.begin % word.size() != 0 || range.end % word.size() != 0) return std::nullopt;
+  for (std::size_t i = 0; i < std::lcm(pattern.size(), word.size()); ++i) {
+    if (i < word.size()) word[i] = pattern[i % pattern.size()];
+    if (word[i % word.size()] != pattern[i % pattern.size()]) return std::nullopt;
+  }
+  return std::bit_cast<std::uint32_t>(word);
+}
 
 Event plan_read(const CorePointer& core, Region region, std::span<std::byte> target) {
   Plan plan(core->scheduler(), nullptr);
@@ -147,11 +148,10 @@ Event plan_write(const CorePointer& core, Region region, std::span<const std::by
 
 Event plan_fill(const CorePointer& core, Region region, std::span<const std::byte> pattern) {
   const std::optional<Placement> home = region.storage->home();
-  const bool whole_words = region.range.begin % 4 == 0 && region.range.end % 4 == 0;
-  const std::optional<std::uint32_t> word = as_word(pattern);
+  const std::optional<std::uint32_t> word = fill_word(region.range, pattern);
   Plan plan(core->scheduler(), lane_of(home));
   Plan::refuse_if_mapped(region, true);
-  if (home && whole_words && word) {
+  if (home && word) {
     Operation& fill = plan.add(Kind::device, fill_label, lane_of(home));
     fill.commands.emplace_back(fill_command(home->buffer, region.range, *word));
     Plan::writes(fill, region, home->location);

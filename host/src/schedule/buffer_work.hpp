@@ -7,6 +7,10 @@ namespace heddle::detail {
 
 using CorePointer = std::shared_ptr<Core>;
 
+/// The word with which a device can fill the range in one command, if there is one.
+[[nodiscard]] std::optional<std::uint32_t> fill_word(Range range,
+                                                     std::span<const std::byte> pattern);
+
 [[nodiscard]] Event plan_read(const CorePointer& core, Region region, std::span<std::byte> target);
 
 /// With `snapshot`, `source` is copied at once.

@@ -70,15 +70,17 @@ struct Channel {
     StagingPool large;
   };
 
-  Channel(Scheduler& scheduler, Accelerator& its_device, Location its_location)
-      : device(its_device),
+  Channel(Scheduler& its_scheduler, Accelerator& its_device, Location its_location)
+      : scheduler(its_scheduler),
+        device(its_device),
         location(its_location),
         uploads(device, HEDDLE_MEMORY_UPLOAD),
         downloads(device, HEDDLE_MEMORY_READBACK),
-        compute(scheduler, device) {
-    if (!device.shares_host_memory()) transfer.emplace(scheduler, device);
+        compute(scheduler, device, 0) {
+    if (!device.shares_host_memory()) transfer.emplace(scheduler, device, 1);
   }
 
+  Scheduler& scheduler;
   Accelerator& device;
   /// The device's own memory.
   Location location;

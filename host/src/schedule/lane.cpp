@@ -1,5 +1,8 @@
 #include "schedule/lane.hpp"
 
+#include <fmt/core.h>
+
+#include "schedule/measure.hpp"
 #include "schedule/scheduler.hpp"
 
 namespace heddle::detail {
@@ -7,18 +10,36 @@ namespace {
 
 bool succeeded(heddle_status status) { return status == HEDDLE_STATUS_OK; }
 
+const heddle_command* lend_command(Command& command) {
+  return std::visit(
+      []<class Each>(Each& each) {
+        if constexpr (std::is_same_v<Each, IndirectCommand>) {
+          each.call.dispatch = &each.dispatch;
+          each.call.used_counts = each.counts.data();
+          return &each.call.command;
+        } else {
+          return &each.command;
+        }
+      },
+      command);
+}
+
 }  // namespace
 
 // Cancelling names a batch and may stop any command of it part-way, so where running work can be
-// stopped each operation is a batch of its own. Elsewhere two batches keep a device busy: it runs
-// one while the other is recorded.
-Lane::Lane(Scheduler& scheduler, Accelerator& device)
+// stopped each operation is a batch of its own. So it is where only the host's clock can time it.
+// Elsewhere two batches keep a device busy: it runs one while the other is recorded.
+Lane::Lane(Scheduler& scheduler, Accelerator& device, std::uint32_t number)
     : scheduler_(scheduler),
       device_(device),
-      batch_limit_(device.info().has(Feature::stop_running) ? 1 : 256),
+      number_(number),
+      batch_limit_(device.info().has(Feature::stop_running) || !device.submit_timed() ? 1 : 256),
       batches_(batch_limit_ == 1 ? 32 : 2),
       queue_(device.create_queue()) {
-  for (Batch& batch : batches_) batch.operations.reserve(batch_limit_);
+  for (Batch& batch : batches_) {
+    batch.operations.reserve(batch_limit_);
+    batch.intervals.reserve(batch_limit_);
+  }
   commands_.reserve(batch_limit_);
 }
 
@@ -32,11 +53,11 @@ void Lane::gather(std::size_t index) {
     Operation& operation = pop(waiting_);
     operation.batch = index;
     batch.operations.push_back(&operation);
-    for (const Command& command : operation.commands) {
-      commands_.push_back(std::visit([](const auto& each) { return &each.command; }, command));
-    }
+    for (Command& command : operation.commands) commands_.push_back(lend_command(command));
     if (operation.alone) break;
   } while (!waiting_.empty() && batch.operations.size() < batch_limit_);
+  batch.intervals.assign(commands_.size(), {});
+  batch.submitted = meter_now();
 }
 
 bool Lane::submit(std::unique_lock<std::mutex>& lock) {
@@ -56,8 +77,10 @@ bool Lane::submit(std::unique_lock<std::mutex>& lock) {
   heddle_ticket ticket = 0;
   submitting_ = true;
   lock.unlock();
+  const auto timed = device_.submit_timed();
   const heddle_status status =
-      device_.plugin().queue.submit(queue_.get(), &request, &ticket, reason.get());
+      timed ? timed(queue_.get(), &request, batch.intervals.data(), &ticket, reason.get())
+            : device_.plugin().queue.submit(queue_.get(), &request, &ticket, reason.get());
   lock.lock();
   submitting_ = false;
 
@@ -67,6 +90,10 @@ bool Lane::submit(std::unique_lock<std::mutex>& lock) {
     return true;
   }
   --in_flight_;
+  if (status == HEDDLE_STATUS_OUT_OF_MEMORY && device_.release_idle_memory()) {
+    put_back(batch.operations);
+    return true;
+  }
   // Nothing ran. Trying them one by one finds which of several is to blame.
   for (Operation* operation : batch.operations) operation->alone = true;
   put_back(batch.operations);
@@ -89,12 +116,19 @@ void Lane::put_back(std::span<Operation* const> operations) {
   }
 }
 
-void Lane::fail(Operation& operation, heddle_status status, std::string_view reason) {
+void Lane::fail(Operation& operation, heddle_status status, std::string_view reason,
+                std::optional<std::size_t> command) {
   if (device_.observe(status) == HEDDLE_STATUS_CANCELLED && operation.cancel_requested) {
-    scheduler_.fail_as_cancelled(operation);
-  } else {
-    scheduler_.fail(operation, operation.make_failure(code_of(status), reason));
+    return scheduler_.fail_as_cancelled(operation);
   }
+  auto failure = operation.make_failure(code_of(status), reason);
+  // Of a graph's kernels, the one to blame.
+  for (const Operation::LaunchTally& launch : operation.launches) {
+    if (command && launch.commands.covers({*command, *command + 1})) {
+      failure->message = fmt::format("{}: {}", launch.label, reason);
+    }
+  }
+  scheduler_.fail(operation, std::move(failure));
 }
 
 void Lane::complete(void* context, const heddle_status* statuses, std::uint64_t count,
@@ -106,7 +140,11 @@ void Lane::complete(void* context, const heddle_status* statuses, std::uint64_t 
 }
 
 void Lane::finish_oldest(std::span<const heddle_status> statuses, heddle_string reason) {
-  const std::span<Operation* const> operations = batches_[oldest_].operations;
+  const Batch& batch = batches_[oldest_];
+  const std::span<Operation* const> operations = batch.operations;
+  const TimeSpan service{std::max(batch.submitted, last_completion_), meter_now()};
+  last_completion_ = service.end;
+  measure_batch({operations, statuses, batch.intervals, service, number_}, device_.meter());
   oldest_ = (oldest_ + 1) % batches_.size();
   --in_flight_;
   heddle_status first_failure = HEDDLE_STATUS_OK;
@@ -119,7 +157,7 @@ void Lane::finish_oldest(std::span<const heddle_status> statuses, heddle_string 
     const auto status = std::ranges::find_if_not(own, succeeded);
     if (status != own.end() && succeeded(first_failure)) {
       first_failure = *status;
-      fail(operation, *status, reason_for(*status, from_abi(reason)));
+      fail(operation, *status, reason_for(*status, from_abi(reason)), status - own.begin());
       // Work that was skipped through no fault of its own can run yet, if nothing has overtaken it.
       retry = in_flight_ == 0 &&
               std::ranges::count(statuses, HEDDLE_STATUS_CANCELLED) == std::ssize(statuses);

@@ -9,7 +9,8 @@ namespace heddle::detail {
 /// The scheduler's lock guards it.
 class Lane {
  public:
-  Lane(Scheduler& scheduler, Accelerator& device);
+  /// `number` tells it from the device's other queues in metrics.
+  Lane(Scheduler& scheduler, Accelerator& device, std::uint32_t number);
 
   [[nodiscard]] Accelerator& device() const noexcept { return device_; }
 
@@ -37,6 +38,8 @@ class Lane {
  private:
   struct Batch {
     std::vector<Operation*> operations;
+    std::vector<heddle_interval> intervals;
+    std::int64_t submitted = 0;
     heddle_ticket ticket = 0;  ///< 0 until `submit` has returned.
     bool cancelled = false;
   };
@@ -46,16 +49,19 @@ class Lane {
   void finish_oldest(std::span<const heddle_status> statuses, heddle_string reason);
   void gather(std::size_t index);
   void put_back(std::span<Operation* const> operations);
-  void fail(Operation& operation, heddle_status status, std::string_view reason);
+  void fail(Operation& operation, heddle_status status, std::string_view reason,
+            std::optional<std::size_t> command = std::nullopt);
 
   Scheduler& scheduler_;
   Accelerator& device_;
+  std::uint32_t number_;
   std::size_t batch_limit_;
   OperationQueue waiting_;
   /// A ring, since batches complete in order.
   std::vector<Batch> batches_;
   std::size_t oldest_ = 0;
   std::size_t in_flight_ = 0;
+  std::int64_t last_completion_ = 0;
   std::vector<const heddle_command*> commands_;
   bool submitting_ = false;
   /// Last, so that it is destroyed first: its last callback may still be returning.

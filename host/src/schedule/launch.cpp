@@ -3,16 +3,15 @@
 #include <fmt/core.h>
 
 #include "api/core.hpp"
+#include "schedule/dispatches.hpp"
 #include "schedule/plan.hpp"
 
 namespace heddle::detail {
 namespace {
 
-constexpr std::uint64_t part_limit = 1 << 18;
-
 /// Stand-ins for slices that start where the device cannot bind them, with the copies in and out.
 struct Realignment {
-  std::vector<DeviceBuffer> temporaries;
+  std::vector<DeviceMemory> temporaries;
   std::vector<heddle_copy> before;
   std::vector<heddle_copy> after;
 };
@@ -34,8 +33,8 @@ void refuse_clashing_writers(std::span<const BufferUse> uses, std::uint64_t alig
 }
 
 /// Slices that overlap and are misaligned alike share a temporary, and so still alias.
-Realignment realign(const Launch& launch, Accelerator& device) {
-  const std::uint64_t alignment = device.info().binding_alignment;
+Realignment realign(const Launch& launch, Channel& channel) {
+  const std::uint64_t alignment = channel.device.info().binding_alignment;
   const auto skew = [&](const BufferUse* use) { return use->region.range.begin & (alignment - 1); };
   std::vector<const BufferUse*> misaligned;
   for (const BufferUse& use : launch.buffers) {
@@ -57,8 +56,8 @@ Realignment realign(const Launch& launch, Accelerator& device) {
       shared.range.end = std::max(shared.range.end, (*last)->region.range.end);
     }
     heddle_buffer* original = (*first)->placement.buffer;
-    result.temporaries.push_back(device.create_buffer(shared.range.size(), HEDDLE_MEMORY_DEVICE));
-    heddle_buffer* temporary = result.temporaries.back().handle.get();
+    result.temporaries.push_back(channel.scheduler.allocate(channel, shared.range.size()));
+    heddle_buffer* temporary = result.temporaries.back().buffer();
     result.before.push_back(
         copy_command(original, shared.range.begin, temporary, 0, shared.range.size()));
     for (; first != last; ++first) {
@@ -74,74 +73,78 @@ Realignment realign(const Launch& launch, Accelerator& device) {
   return result;
 }
 
-void check_grid(Dim3 grid, const DeviceInfo& device) {
-  const Dim3 most = device.max_group_count;
-  if (grid.x <= most.x && grid.y <= most.y && grid.z <= most.z) return;
-  const auto parts = [](std::uint32_t count, std::uint32_t limit) {
-    return std::min<std::uint64_t>((count - 1) / limit, part_limit) + 1;
-  };
-  const bool can_split = device.has(Feature::partial_dispatch);
-  if (can_split &&
-      parts(grid.x, most.x) * parts(grid.y, most.y) * parts(grid.z, most.z) <= part_limit) {
-    return;
-  }
-  throw Error(ErrorCode::limit_exceeded,
-              fmt::format("a grid of {} x {} x {} workgroups passes the device's limit of {} x {} "
-                          "x {}, and {}",
-                          grid.x, grid.y, grid.z, most.x, most.y, most.z,
-                          can_split ? fmt::format("would run in more than {} parts", part_limit)
-                                    : "the device lacks partial_dispatch"));
+void charge_transfers_to(const std::shared_ptr<Account>& account, const Launch& launch) {
+  for (const BufferUse& use : launch.buffers) use.region.storage->account = account;
 }
 
-void add_dispatches(Operation& operation, const DeviceKernel& kernel, const Launch& launch) {
-  operation.slots.assign(launch.slots.begin(), launch.slots.end());
-  operation.bytes.assign(launch.scalars.begin(), launch.scalars.end());
-  const Dim3 grid = launch.grid;
-  const Dim3 most = kernel.channel->device.info().max_group_count;
-  const auto narrow = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };
-  for_each_piece({0, grid.z}, most.z, [&](Range z) {
-    for_each_piece({0, grid.y}, most.y, [&](Range y) {
-      for_each_piece({0, grid.x}, most.x, [&](Range x) {
-        operation.commands.emplace_back(
-            heddle_dispatch{.command = {sizeof(heddle_dispatch), HEDDLE_COMMAND_DISPATCH},
-                            .kernel = kernel.handle.get(),
-                            .slots = operation.slots.data(),
-                            .slot_count = operation.slots.size(),
-                            .scalars = {operation.bytes.data(), operation.bytes.size()},
-                            .first_group = {narrow(x.begin), narrow(y.begin), narrow(z.begin)},
-                            .group_count = {narrow(x.size()), narrow(y.size()), narrow(z.size())},
-                            .grid = {grid.x, grid.y, grid.z},
-                            .dynamic_shared_memory_size = launch.shared_memory_size});
-      });
-    });
-  });
+/// The operation that reads the counts on the host. Its target is set once the launch exists.
+Operation& add_counts_reader(Plan& plan, Region counts) {
+  plan.make_current_on_host(counts);
+  Operation& reader =
+      plan.add_host_copy("reading group counts", {{}, counts.storage->host(counts.range)});
+  Plan::reads(reader, counts, host_location);
+  return reader;
+}
+
+void take_counts_from(Operation& reader, Operation& launch) {
+  Command& command = launch.commands[launch.launches.front().commands.begin];
+  reader.host_copy.target =
+      std::as_writable_bytes(std::span(std::get<IndirectCommand>(command).counts));
+  launch.awaits_counts = true;
+  launch.follow(reader, Need::data);
 }
 
 }  // namespace
 
-Event plan_launch(const std::shared_ptr<Core>& core,
-                  const std::shared_ptr<const DeviceKernel>& kernel, const Launch& launch) {
-  Channel& channel = *kernel->channel;
+Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
+                  const Launch& launch) {
+  Channel& channel = target.channel();
   channel.device.refuse_if_lost();
   check_grid(launch.grid, channel.device.info());
   for (BufferUse& use : launch.buffers) {
-    use.placement = use.region.storage->move_to(channel);
+    use.placement = use.region.storage->place_on(channel);
     launch.slots[use.slot] = {use.placement.buffer, use.region.range.begin,
                               use.region.range.size()};
   }
-  Realignment realignment = realign(launch, channel.device);
+  Placement counts;
+  if (launch.counts && device_reads_counts(channel.device, launch.counts->range)) {
+    counts = launch.counts->storage->place_on(channel);
+  }
+  Realignment realignment = realign(launch, channel);
 
   Plan plan(core->scheduler(), &channel.compute);
   for (const BufferUse& use : launch.buffers) Plan::refuse_if_mapped(use.region, use.writes());
-  // A kernel that only writes need not write every element, so it too gets the old ones.
-  for (const BufferUse& use : launch.buffers) plan.make_current(use.region, use.placement);
+  if (launch.counts) Plan::refuse_if_mapped(*launch.counts, false);
+  if (launch.account) charge_transfers_to(launch.account, launch);
+  for (const BufferUse& use : launch.buffers) {
+    use.region.storage->set_home(channel);
+    // A kernel that only writes need not write every element, so it too gets the old ones.
+    plan.make_current(use.region, use.placement);
+  }
+  if (!launch.account) charge_transfers_to(nullptr, launch);
+  if (counts.buffer != nullptr) plan.make_current(*launch.counts, counts);
+  Operation* counts_reader = launch.counts && counts.buffer == nullptr
+                                 ? &add_counts_reader(plan, *launch.counts)
+                                 : nullptr;
 
-  Operation& operation = plan.add(Operation::Kind::device, kernel->label, &channel.compute);
-  operation.kernel = kernel;
+  Operation& operation = plan.add(Operation::Kind::device, target.kernel->label, &channel.compute);
+  operation.kernel = target.kernel;
+  operation.account = launch.account;
   operation.temporaries = std::move(realignment.temporaries);
+  operation.slots.assign(launch.slots.begin(), launch.slots.end());
+  operation.bytes.assign(launch.scalars.begin(), launch.scalars.end());
+  const heddle_dispatch dispatch =
+      dispatch_of(target, operation.slots, operation.bytes, launch.shared_memory_size);
   std::ranges::copy(realignment.before, std::back_inserter(operation.commands));
-  add_dispatches(operation, *kernel, launch);
+  if (launch.counts) {
+    add_indirect(operation, target, dispatch, counts.buffer, launch.counts->range.begin);
+  } else {
+    add_dispatches(operation, target, dispatch, launch.grid);
+  }
   std::ranges::copy(realignment.after, std::back_inserter(operation.commands));
+
+  if (counts_reader != nullptr) take_counts_from(*counts_reader, operation);
+  if (counts.buffer != nullptr) Plan::reads(operation, *launch.counts, counts.location);
   for (const BufferUse& use : launch.buffers) {
     Plan::reads(operation, use.region, use.placement.location,
                 use.access == Access::write ? Need::order : Need::data);

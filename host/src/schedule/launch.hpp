@@ -12,6 +12,15 @@ struct DeviceKernel {
   std::string label;
 };
 
+/// What a launch needs to know of its kernel.
+struct LaunchTarget {
+  std::shared_ptr<const DeviceKernel> kernel;
+  KernelMeter* meter = nullptr;
+  std::uint32_t group_size = 0;  ///< In invocations.
+
+  [[nodiscard]] Channel& channel() const { return *kernel->channel; }
+};
+
 /// A buffer in one slot of a launch.
 struct BufferUse {
   Region region;
@@ -31,13 +40,16 @@ struct Launch {
   std::span<const std::byte> scalars;
   /// In workgroups, with no axis 0.
   Dim3 grid;
+  /// Three group counts, which stand in for `grid`.
+  std::optional<Region> counts;
   std::uint32_t shared_memory_size = 0;
+  /// Who pays for it, if `auto` chose the device.
+  std::shared_ptr<Account> account;
 };
 
 /// Allocates no host memory once the buffers are on the device and as many launches have been in
 /// flight before.
-[[nodiscard]] Event plan_launch(const std::shared_ptr<Core>& core,
-                                const std::shared_ptr<const DeviceKernel>& kernel,
+[[nodiscard]] Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
                                 const Launch& launch);
 
 }  // namespace heddle::detail

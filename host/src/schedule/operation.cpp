@@ -8,7 +8,6 @@ namespace heddle::detail {
 namespace {
 
 std::string subject_of(const Operation& operation) {
-  // A kernel's label names its device already.
   if (operation.lane == nullptr || operation.kernel) return std::string(operation.label);
   return fmt::format("{} on {}", operation.label, operation.lane->device().info().id);
 }
@@ -65,6 +64,8 @@ void Operation::release_resources() noexcept {
   slots.clear();
   bytes.clear();
   temporaries.clear();
+  launches.clear();
+  account.reset();
   kernel.reset();
 }
 

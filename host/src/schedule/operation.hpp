@@ -7,7 +7,10 @@
 
 #include <boost/intrusive/list.hpp>
 
+#include <heddle/abi/extensions/indirect_dispatch.h>
+
 #include "plugins/accelerator.hpp"
+#include "schedule/account.hpp"
 
 namespace heddle::detail {
 
@@ -16,6 +19,7 @@ class Lane;
 class Scheduler;
 class StagingPool;
 class Storage;
+class TaskPool;
 
 /// Bytes of a buffer.
 struct Range {
@@ -73,7 +77,14 @@ struct HostCopy {
   void run() const noexcept;
 };
 
-using Command = std::variant<heddle_dispatch, heddle_copy, heddle_fill>;
+/// A dispatch whose group counts lie in a buffer, with room for what the ABI's struct points to.
+struct IndirectCommand {
+  heddle_indirect_dispatch call;
+  heddle_dispatch dispatch;
+  std::array<std::uint32_t, 3> counts{};
+};
+
+using Command = std::variant<heddle_dispatch, heddle_copy, heddle_fill, IndirectCommand>;
 
 inline heddle_copy copy_command(heddle_buffer* source, std::uint64_t source_offset,
                                 heddle_buffer* target, std::uint64_t target_offset,
@@ -97,11 +108,12 @@ struct OperationState {
     host,      ///< `host_copy`, which may be empty.
     upload,    ///< `host_copy` into staging, then one copy command out of it.
     download,  ///< One copy command into staging, then `host_copy` out of it.
-    mapping    ///< Lasts as long as the application holds a view.
+    mapping,   ///< Lasts as long as the application holds a view.
+    task       ///< `task`, on a thread of `task_pool`.
   };
 
   /// What it is doing or waiting for. Each kind goes through its own route of these.
-  enum class Step { blocked, claim, allocate, host, device, open, settle, retire };
+  enum class Step { blocked, claim, allocate, host, device, open, task, settle, retire };
 
   Kind kind = Kind::host;
   Step step = Step::blocked;
@@ -118,6 +130,8 @@ struct OperationState {
   std::uint32_t unfinished = 0;
 
   Lane* lane = nullptr;
+  /// What it adds to the lane's backlog beyond 1.
+  std::size_t extra_backlog = 0;
   bool entered_lane = false;
   /// Its place in the lane's ring of batches, while the plugin has it.
   std::optional<std::size_t> batch;
@@ -127,7 +141,18 @@ struct OperationState {
   HostCopy host_copy;
   StagingPool* staging_pool = nullptr;
   DeviceBuffer* staging = nullptr;
+  /// Keeps alive the kernels that it runs. Its label then names its device already.
   std::shared_ptr<const void> kernel;
+  /// The host is reading the counts of its indirect command.
+  bool awaits_counts = false;
+
+  /// Where its cost goes, if anywhere.
+  std::shared_ptr<Account> account;
+  std::chrono::nanoseconds cost{};
+
+  TaskPool* task_pool = nullptr;
+  /// The application's code may own handles, so only `task_pool` destroys it.
+  std::function<void()> task;
 
   std::thread::id mapping_thread;
   bool mapping_closed = false;
@@ -161,6 +186,15 @@ struct Operation : OperationState {
     Location location;
   };
 
+  /// One launch among its commands.
+  struct LaunchTally {
+    std::string_view label;
+    KernelMeter* meter = nullptr;
+    Range commands;
+    std::uint32_t group_size = 0;
+    LaunchRecord record;
+  };
+
   using Hook = boost::intrusive::list_member_hook<
       boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
 
@@ -191,7 +225,8 @@ struct Operation : OperationState {
   std::vector<Command> commands;
   std::vector<heddle_slot> slots;
   std::vector<std::byte> bytes;
-  std::vector<DeviceBuffer> temporaries;
+  std::vector<DeviceMemory> temporaries;
+  std::vector<LaunchTally> launches;
 
   /// In the list of all that have not retired.
   Hook live_hook;

@@ -33,6 +33,11 @@ Lane& lane_for(Channel& channel, std::uint64_t size, bool tied_to_kernel) {
   return in_line || !channel.transfer ? channel.compute : *channel.transfer;
 }
 
+void add_use(Operation& operation, Region region, Role role, Location location) {
+  operation.uses.push_back({region.storage->shared_from_this(), region.range, role, location});
+  if (operation.staging_pool != nullptr) operation.account = region.storage->account;
+}
+
 }  // namespace
 
 Plan::Plan(Scheduler& scheduler, Lane* lane) : scheduler_(scheduler), lock_(scheduler.lock()) {
@@ -153,21 +158,19 @@ Operation& Plan::add_download(std::string_view label, Region region, const Place
 }
 
 void Plan::reads(Operation& operation, Region region, Location location, Need need) {
-  operation.uses.push_back(
-      {region.storage->shared_from_this(), region.range, Role::reads, location});
+  add_use(operation, region, Role::reads, location);
   region.storage->ledger.add_reader(operation, region.range, location, need);
 }
 
 void Plan::writes(Operation& operation, Region region, Location location) {
-  operation.uses.push_back(
-      {region.storage->shared_from_this(), region.range, Role::writes, location});
+  add_use(operation, region, Role::writes, location);
   region.storage->ledger.add_writer(operation, region.range, location);
 }
 
 /// A transfer moves the bytes of a failed writer like any others. Whoever uses them decides whether
 /// that matters.
 void Plan::delivers(Operation& operation, Region region, Location from, Location to) {
-  operation.uses.push_back({region.storage->shared_from_this(), region.range, Role::delivers, to});
+  add_use(operation, region, Role::delivers, to);
   region.storage->ledger.add_reader(operation, region.range, from, Need::order);
   region.storage->ledger.add_delivery(operation, region.range, to);
 }

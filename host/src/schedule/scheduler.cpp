@@ -3,7 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "schedule/storage.hpp"
+#include "schedule/dispatches.hpp"
+#include "schedule/measure.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -24,7 +25,8 @@ Step next_step(Operation& operation) {
       /* host */ {host, retire},
       /* upload */ {claim, allocate, host, device, settle, retire},
       /* download */ {claim, allocate, device, settle, host, retire},
-      /* mapping */ {open, retire}};
+      /* mapping */ {open, retire},
+      /* task */ {task, retire}};
   return routes[static_cast<int>(operation.kind)][operation.steps_taken++];
 }
 
@@ -58,7 +60,7 @@ Scheduler::~Scheduler() {
   if (worker_.joinable()) worker_.join();
 }
 
-Channel& Scheduler::channel(Accelerator& device, const std::function<void()>& opened) {
+Channel& Scheduler::channel(Accelerator& device, const std::function<void()>& open) {
   const std::lock_guard opening(opening_);
   for (const auto& channel : channels_) {
     if (&channel->device == &device) return *channel;
@@ -68,13 +70,17 @@ Channel& Scheduler::channel(Accelerator& device, const std::function<void()>& op
     throw Error(ErrorCode::limit_exceeded,
                 fmt::format("a runtime can use at most {} devices", location_limit - 1));
   }
-  device.open();
-  opened();
+  open();
   Channel& channel = *channels_.emplace_back(std::make_unique<Channel>(*this, device, location));
   const Lock held = lock();
   lanes_.push_back(&channel.compute);
   if (channel.transfer) lanes_.push_back(&*channel.transfer);
   return channel;
+}
+
+void Scheduler::release_idle_memory() {
+  const std::lock_guard opening(opening_);
+  for (const auto& channel : channels_) channel->device.release_idle_memory();
 }
 
 Operation& Scheduler::create(Kind kind, std::string_view label, Lane* lane) {
@@ -131,11 +137,18 @@ bool Scheduler::begin_step(Operation& operation) {
     return true;
   }
   if (operation.cancel_requested) fail_as_cancelled(operation);
+  if (operation.step == Step::task) {
+    operation.task_pool->add(operation);
+    return true;
+  }
   if (operation.failure) return false;
   switch (operation.step) {
     case Step::claim: return !operation.staging_pool->claim(operation);
     case Step::open: return !operation.mapping_closed;
-    case Step::device: enter_lane(operation); return true;
+    case Step::device:
+      if (operation.awaits_counts && !take_counts(operation)) return false;
+      enter_lane(operation);
+      return true;
     case Step::allocate:
       if (operation.staging->handle) return false;
       break;
@@ -147,6 +160,16 @@ bool Scheduler::begin_step(Operation& operation) {
   host_steps_.push_back(operation);
   work_arrived_.notify_one();
   return true;
+}
+
+/// False if there is nothing to run.
+bool Scheduler::take_counts(Operation& operation) {
+  try {
+    expand_indirect(operation);
+  } catch (const Error& error) {
+    fail(operation, operation.make_failure(error.code(), error.what()));
+  }
+  return !operation.failure && !operation.commands.empty();
 }
 
 void Scheduler::enter_lane(Operation& operation) {
@@ -173,7 +196,8 @@ void Scheduler::retire(Operation& operation) {
   if (operation.staging != nullptr) {
     if (Operation* next = operation.staging_pool->release(*operation.staging)) resume(*next);
   }
-  if (operation.lane != nullptr) --operation.lane->backlog;
+  if (operation.lane != nullptr) operation.lane->backlog -= 1 + operation.extra_backlog;
+  record_end(operation);
   operation.live_hook.unlink();
   operation.release_resources();
   operation.retired.store(true, std::memory_order_release);
@@ -223,6 +247,8 @@ void Scheduler::fail_as_cancelled(Operation& operation) {
 void Scheduler::interrupt(Operation& operation) {
   if (operation.batch) {
     operation.lane->cancel_batch_of(operation);
+  } else if (operation.step == Step::task) {
+    operation.task_pool->hurry(operation);
   } else if (operation.queue_hook.is_linked() && operation.step != Step::blocked) {
     operation.queue_hook.unlink();
     resume(operation);
@@ -239,14 +265,18 @@ void Scheduler::request_cancel(Operation& operation) {
   }
 }
 
+void Scheduler::cancel_with_parts(Operation& operation) {
+  for (const Operation::Predecessor& predecessor : operation.predecessors) {
+    Operation* part = predecessor.need == Need::part ? predecessor.operation.live() : nullptr;
+    if (part != nullptr) cancel_with_parts(*part);
+  }
+  request_cancel(operation);
+}
+
 void Scheduler::cancel(Operation& operation) {
   Lock held = lock();
   if (operation.retired.load(std::memory_order_relaxed)) return;
-  for (const Operation::Predecessor& predecessor : operation.predecessors) {
-    Operation* part = predecessor.need == Need::part ? predecessor.operation.live() : nullptr;
-    if (part != nullptr) request_cancel(*part);
-  }
-  request_cancel(operation);
+  cancel_with_parts(operation);
   run(held);
 }
 
@@ -268,6 +298,7 @@ void Scheduler::run_host_step(Lock& held) {
   const bool allocating = operation.step == Step::allocate;
   std::shared_ptr<Failure> failure;
   held.unlock();
+  const std::int64_t start = meter_now();
   try {
     allocating ? operation.staging_pool->allocate(*operation.staging) : operation.host_copy.run();
   } catch (const Error& error) {
@@ -275,7 +306,9 @@ void Scheduler::run_host_step(Lock& held) {
   } catch (const std::bad_alloc&) {
     failure = operation.make_failure(ErrorCode::out_of_memory, "out of memory");
   }
+  const TimeSpan span{start, meter_now()};
   held.lock();
+  if (!allocating) operation.cost += span.length();
   if (failure) fail(operation, std::move(failure));
   resume(operation);
   run(held);

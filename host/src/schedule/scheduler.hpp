@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "schedule/channel.hpp"
+#include "schedule/task_pool.hpp"
 
 namespace heddle::detail {
 
@@ -24,8 +25,16 @@ class Scheduler {
 
   [[nodiscard]] Lock lock() { return Lock(mutex_); }
 
-  /// Opens the device on first use, and then calls `opened`.
-  [[nodiscard]] Channel& channel(Accelerator& device, const std::function<void()>& opened);
+  /// Calls `open` on first use.
+  [[nodiscard]] Channel& channel(Accelerator& device, const std::function<void()>& open);
+
+  /// Memory of a device. If it is short, this waits for any work that keeps dropped buffers alive.
+  [[nodiscard]] DeviceMemory allocate(Channel& channel, std::uint64_t size);
+  void release_idle_memory();
+
+  /// One thread for continuations, so that they run in order, and one for each core for compiles.
+  [[nodiscard]] TaskPool& continuations() noexcept { return continuations_; }
+  [[nodiscard]] TaskPool& compilers() noexcept { return compilers_; }
 
   /// Waits until the operation has retired or, for a mapping, opened. False if the deadline passed.
   bool wait(OperationRef operation, Deadline deadline);
@@ -79,16 +88,20 @@ class Scheduler {
   // scheduler.cpp
   void advance(Operation& operation);
   [[nodiscard]] bool begin_step(Operation& operation);
+  [[nodiscard]] bool take_counts(Operation& operation);
   void enter_lane(Operation& operation);
   void retire(Operation& operation);
   void recycle(Operation& operation);
   void interrupt(Operation& operation);
   void request_cancel(Operation& operation);
+  void cancel_with_parts(Operation& operation);
   void run_host_step(Lock& held);
   void work();
 
   // waiting.cpp
   bool wait(Lock& held, OperationRef operation, Deadline deadline);
+  bool wait_for_memory(const Channel& channel);
+  void refuse_endless_wait(const Operation& obstacle) const;
   bool wait_for_change(Lock& held, Deadline deadline);
   [[nodiscard]] bool idle() const;
 
@@ -111,6 +124,9 @@ class Scheduler {
   /// Guards `channels_`. It is taken before the scheduler's lock, never after.
   std::mutex opening_;
   std::vector<std::unique_ptr<Channel>> channels_;
+
+  TaskPool continuations_{*this, 1};
+  TaskPool compilers_{*this, std::max(1U, std::thread::hardware_concurrency())};
 };
 
 }  // namespace heddle::detail

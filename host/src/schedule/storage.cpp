@@ -1,8 +1,12 @@
 #include "schedule/storage.hpp"
 
+#include <cstdlib>
+
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "schedule/scheduler.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -21,13 +25,36 @@ void prefer_huge_pages(void* memory, std::size_t size) {
   }
 }
 
+/// Clearing more than this would hold the scheduler's lock for too long.
+constexpr std::size_t quick_clear_limit = 256 << 10;
+
+/// The process may be allowed much less memory than the machine has, so this stays modest.
+constexpr std::uint64_t default_host_pool_size = 512 << 20;
+
+void* allocate_on_host(std::uint64_t size, bool zeroed) {
+  // `calloc` does not touch pages that are fresh from the system, and no aligned call does that.
+  void* memory = zeroed ? std::calloc(size, 1) : std::malloc(size);
+  if (memory == nullptr) {
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("cannot allocate {} bytes of host memory for a buffer", size));
+  }
+  if (size >= huge_page_threshold) prefer_huge_pages(memory, size);
+  return memory;
+}
+
 }  // namespace
 
-Storage::Storage(std::uint64_t size, Contents contents)
+MemoryPool make_host_pool(std::optional<std::uint64_t> pool_size) {
+  return {pool_size.value_or(default_host_pool_size), PTRDIFF_MAX,
+          [](void* memory) { std::free(memory); }};
+}
+
+Storage::Storage(std::uint64_t size, Contents contents, MemoryPool& host_pool)
     : ledger(size, contents == Contents::zeros ? Ledger::only(host_location) : Ledger::everywhere,
              contents == Contents::zeros),
       size_(size),
-      zeroed_(contents == Contents::zeros) {}
+      zeroed_(contents == Contents::zeros),
+      host_pool_(&host_pool) {}
 
 Storage::Storage(std::span<std::byte> borrowed, bool read_only)
     : ledger(borrowed.size(), Ledger::only(host_location), false),
@@ -35,23 +62,28 @@ Storage::Storage(std::span<std::byte> borrowed, bool read_only)
       read_only_(read_only),
       host_(borrowed.data()) {}
 
-void Storage::allocate_host() {
-  // `calloc` does not touch pages that are fresh from the system, and no aligned call does that.
+std::byte* Storage::host_memory(bool patient) {
+  std::unique_lock lock(mutex_);
+  if (host_ != nullptr) return host_;
+  lock.unlock();
   std::size_t space = size_ + host_alignment;
-  allocation_.reset(zeroed_ ? std::calloc(space, 1) : std::malloc(space));
-  void* start = allocation_.get();
-  if (start == nullptr) {
-    throw Error(ErrorCode::out_of_memory,
-                fmt::format("cannot allocate {} bytes of host memory for a buffer", size_));
+  const bool may_reuse = patient || !zeroed_ || size_ <= quick_clear_limit;
+  MemoryPool::Block block = may_reuse ? host_pool_->reuse(space) : nullptr;
+  if (!block) {
+    block = host_pool_->allocate(
+        space, [this](std::uint64_t granted) { return allocate_on_host(granted, zeroed_); });
+  } else if (zeroed_) {
+    std::memset(block.get(), 0, space);
   }
-  if (size_ >= huge_page_threshold) prefer_huge_pages(start, space);
-  host_ = static_cast<std::byte*>(std::align(host_alignment, size_, start, space));
+  lock.lock();
+  if (host_ != nullptr) return host_;
+  allocation_ = std::move(block);
+  void* start = allocation_.get();
+  return host_ = static_cast<std::byte*>(std::align(host_alignment, size_, start, space));
 }
 
 std::span<std::byte> Storage::host(Range range) {
-  const std::lock_guard lock(mutex_);
-  if (host_ == nullptr) allocate_host();
-  return {host_ + range.begin, range.size()};
+  return {host_memory(false) + range.begin, range.size()};
 }
 
 const Placement* Storage::find(const Channel& channel) const {
@@ -68,22 +100,22 @@ Placement Storage::place_on(Channel& channel) {
   lock.unlock();
   Replica replica{.placement = {.channel = &channel}};
   if (channel.device.shares_host_memory()) {
-    replica.memory = channel.device.import(host({0, size_}), read_only_);
+    replica.imported = channel.device.import({host_memory(true), size_}, read_only_);
+    replica.placement.buffer = replica.imported.handle.get();
   }
-  if (!replica.memory.handle) {
-    replica.memory = channel.device.create_buffer(size_, HEDDLE_MEMORY_DEVICE);
-    replica.placement.location = channel.location;
+  if (replica.placement.buffer == nullptr) {
+    replica.memory = channel.scheduler.allocate(channel, size_);
+    replica.placement = {&channel, channel.location, replica.memory.buffer()};
   }
-  replica.placement.buffer = replica.memory.handle.get();
   lock.lock();
   if (const Placement* placed = find(channel)) return *placed;
   return replicas_.emplace_back(std::move(replica)).placement;
 }
 
-Placement Storage::move_to(Channel& channel) {
-  const Placement placement = place_on(channel);
-  home_.store(&channel, std::memory_order_release);
-  return placement;
+bool Storage::has_memory_on(const Channel& channel) const {
+  const std::lock_guard lock(mutex_);
+  const Placement* placed = find(channel);
+  return placed != nullptr && placed->location == channel.location;
 }
 
 std::optional<Placement> Storage::home() const {

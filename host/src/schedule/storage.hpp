@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdlib>
-
 #include <heddle/any_buffer.hpp>
 
 #include "schedule/channel.hpp"
@@ -20,7 +18,7 @@ struct Placement {
 /// Safe to use from any thread.
 class Storage : public std::enable_shared_from_this<Storage> {
  public:
-  Storage(std::uint64_t size, Contents contents);
+  Storage(std::uint64_t size, Contents contents, MemoryPool& host_pool);
   Storage(std::span<std::byte> borrowed, bool read_only);
 
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
@@ -31,41 +29,50 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Call it without the scheduler's lock, since it may allocate on the device.
   [[nodiscard]] Placement place_on(Channel& channel);
 
-  /// As `place_on`, and writes, fills and copies go to this device from now on.
-  [[nodiscard]] Placement move_to(Channel& channel);
+  /// Writes, fills and copies go to this device from now on. It must have been placed there.
+  void set_home(Channel& channel) noexcept { home_.store(&channel, std::memory_order_release); }
 
-  /// The device that it last moved to, unless that has been lost.
+  /// That device, unless it has been lost.
   [[nodiscard]] std::optional<Placement> home() const;
 
   /// One of the devices among `locations`; one that has been lost only if there is no other.
   [[nodiscard]] Placement holder(Ledger::Locations locations) const;
 
+  [[nodiscard]] bool has_memory_on(const Channel& channel) const;
+
   /// Guarded by the scheduler's lock.
   Ledger ledger;
+  /// Who pays for its transfers. Guarded likewise.
+  std::shared_ptr<Account> account;
+  /// The application has no handle to it any more.
+  std::atomic<bool> dropped = false;
 
  private:
   struct Replica {
     Placement placement;
-    DeviceBuffer memory;
+    /// One of the two.
+    DeviceBuffer imported;
+    DeviceMemory memory;
   };
 
-  struct Free {
-    void operator()(void* memory) const noexcept { std::free(memory); }
-  };
-
-  void allocate_host();
+  /// With `patient`, it may spend time on clearing memory.
+  [[nodiscard]] std::byte* host_memory(bool patient);
   [[nodiscard]] const Placement* find(const Channel& channel) const;
 
   std::uint64_t size_;
   bool zeroed_ = false;
   bool read_only_ = false;
   mutable std::mutex mutex_;
-  std::unique_ptr<void, Free> allocation_;
+  MemoryPool* host_pool_ = nullptr;
+  MemoryPool::Block allocation_;
   std::byte* host_ = nullptr;
   /// After `allocation_`, so that an import is destroyed before its memory.
   std::vector<Replica> replicas_;
   std::atomic<Channel*> home_ = nullptr;
 };
+
+/// The pool for the host's copies of buffers.
+[[nodiscard]] MemoryPool make_host_pool(std::optional<std::uint64_t> pool_size);
 
 /// Bytes of a buffer; not empty.
 struct Region {

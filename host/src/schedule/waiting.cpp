@@ -1,5 +1,6 @@
 // How a thread waits for operations. It does their work where it can.
 #include "schedule/scheduler.hpp"
+#include "schedule/storage.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -44,11 +45,7 @@ bool Scheduler::wait(Lock& held, OperationRef operation, Deadline deadline) {
       continue;
     }
     const Operation& obstacle = obstacle_of(*wanted);
-    if (!deadline && obstacle.step == Step::open &&
-        obstacle.mapping_thread == std::this_thread::get_id()) {
-      throw Error(ErrorCode::invalid_argument,
-                  "this wait would never end: the work needs a buffer that this thread has mapped");
-    }
+    if (!deadline) refuse_endless_wait(obstacle);
     const Lane* lane = obstacle.step == Step::device && plugin_can_wait ? obstacle.lane : nullptr;
     if (const heddle_ticket ticket = lane != nullptr ? lane->ticket_for(obstacle) : 0) {
       held.unlock();
@@ -59,6 +56,48 @@ bool Scheduler::wait(Lock& held, OperationRef operation, Deadline deadline) {
     } else {
       expired = !wait_for_change(held, deadline);
     }
+  }
+}
+
+void Scheduler::refuse_endless_wait(const Operation& obstacle) const {
+  const auto refuse_because = [](const std::string& reason) {
+    throw Error(ErrorCode::invalid_argument, "this wait would never end: " + reason);
+  };
+  if (obstacle.step == Step::open && obstacle.mapping_thread == std::this_thread::get_id()) {
+    refuse_because("the work needs a buffer that this thread has mapped");
+  }
+  if (obstacle.task_pool == &continuations_ && continuations_.owns_this_thread()) {
+    refuse_because("a continuation is waiting for a continuation, and they run one at a time");
+  }
+}
+
+DeviceMemory Scheduler::allocate(Channel& channel, std::uint64_t size) {
+  // Work may also end between a failure and the search for some to wait for.
+  for (bool last_try = false;; last_try = !wait_for_memory(channel)) {
+    try {
+      return channel.device.allocate(size);
+    } catch (const Error& error) {
+      if (last_try || error.code() != ErrorCode::out_of_memory) throw;
+    }
+  }
+}
+
+/// False if no work will give any back.
+bool Scheduler::wait_for_memory(const Channel& channel) {
+  const auto frees_memory = [&](const Operation& operation) {
+    return (!operation.temporaries.empty() && &operation.lane->device() == &channel.device) ||
+           std::ranges::any_of(operation.uses, [&](const Operation::Use& use) {
+             return use.storage->dropped && use.storage->has_memory_on(channel);
+           });
+  };
+  Lock held = lock();
+  const auto oldest = std::ranges::find_if(live_, frees_memory);
+  if (oldest == live_.end() || oldest->kind == Operation::Kind::mapping) return false;
+  try {
+    return wait(held, oldest->ref(), std::nullopt);
+  } catch (const Error&) {
+    // This thread's own mapping holds the work up.
+    return false;
   }
 }
 
@@ -89,8 +128,10 @@ void Scheduler::abandon(Operation& operation) {
 void Scheduler::wait_for_earlier_work() {
   Lock held = lock();
   const std::uint64_t last = last_serial_;
-  const auto is_earlier_work = [last](const Operation& operation) {
-    return operation.serial <= last && operation.kind != Operation::Kind::mapping;
+  const bool in_continuation = continuations_.owns_this_thread();
+  const auto is_earlier_work = [&](const Operation& operation) {
+    return operation.serial <= last && operation.kind != Operation::Kind::mapping &&
+           !(in_continuation && operation.task_pool == &continuations_);
   };
   for (;;) {
     // The newest, since waiting for it most often covers the rest.

@@ -12,10 +12,11 @@ namespace heddle::detail {
 
 Selector parse_selector(std::string_view text) {
   const std::size_t colon = text.find(':');
-  if (text.empty() || colon == 0 || colon == text.size() - 1) {
+  if (text.empty() || colon == 0 || colon == text.size() - 1 ||
+      (colon != text.npos && lower_case(text.substr(0, colon)) == fastest_device)) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("'{}' is not a device selector; write BACKEND, BACKEND:INDEX, "
-                            "BACKEND:PART-OF-NAME or gpu",
+                            "BACKEND:PART-OF-NAME, gpu or auto",
                             text));
   }
   Selector selector{.backend = lower_case(text.substr(0, colon))};

@@ -12,9 +12,12 @@ namespace heddle::detail {
 /// The selector for any real GPU, which no backend can therefore be called.
 inline constexpr std::string_view any_gpu = "gpu";
 
+/// The selector for the fastest device, likewise.
+inline constexpr std::string_view fastest_device = "auto";
+
 /// In lower case.
 struct Selector {
-  std::string backend;  ///< A backend's name, or `any_gpu`.
+  std::string backend;  ///< A backend's name, `any_gpu` or `fastest_device`.
   std::optional<std::uint64_t> index;
   std::string name_part;
 };

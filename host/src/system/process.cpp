@@ -41,7 +41,10 @@ void tell_listeners() {
   if (state.exiting) return;
   state.exiting = true;
   state.changed.wait(lock, [&] { return state.destructions == 0; });
-  for (ExitListener* listener : state.listeners) listener->prepare_for_exit();
+  // From now on none is destroyed, and one's thread may yet drop a runtime's last handle.
+  const std::vector<ExitListener*> listeners = state.listeners;
+  lock.unlock();
+  for (ExitListener* listener : listeners) listener->prepare_for_exit();
 }
 
 }  // namespace
