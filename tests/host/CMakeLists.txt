@@ -20,7 +20,7 @@ foreach(fault missing_symbol newer_level no_calls no_entry no_level)
   list(APPEND mock_plugins host_${fault})
 endforeach()
 
-add_library(host_fixture STATIC fixture.cpp random_program.cpp)
+add_library(host_fixture STATIC fixture.cpp random_program.cpp shared_runtime.cpp)
 target_include_directories(host_fixture PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(host_fixture PUBLIC Heddle::heddle Heddle::sdk GTest::gmock)
 target_compile_definitions(host_fixture PUBLIC PLUGIN_FOLDER="${folder}")
@@ -28,6 +28,11 @@ add_dependencies(host_fixture ${mock_plugins})
 
 heddle_add_test(host_schedule_test LIBRARIES host_fixture
   SOURCES buffer_test.cpp failure_test.cpp launch_test.cpp order_test.cpp)
+heddle_add_test(host_orchestration_test LIBRARIES host_fixture
+  SOURCES auto_test.cpp continuation_test.cpp graph_test.cpp indirect_test.cpp
+          measurement_test.cpp pool_test.cpp threads_test.cpp)
+find_package(Boost 1.77 REQUIRED)
+heddle_add_test(host_asio_test SOURCES asio_test.cpp LIBRARIES host_fixture Boost::headers)
 heddle_add_test(host_api_test LIBRARIES host_fixture
   SOURCES arguments_test.cpp kernel_test.cpp lifetime_test.cpp parameters_test.cpp plugins_test.cpp
           scalar_test.cpp settings_test.cpp)
@@ -53,4 +58,8 @@ if(real_plugins)
   add_dependencies(saxpy_example ${real_plugins})
   heddle_add_test(host_real_device_test SOURCES real_device_test.cpp LIBRARIES host_fixture
                   DEPENDS ${real_plugins})
+endif()
+# A sanitizer's own allocator would hide what it looks for.
+if(TARGET heddle-cpu AND NOT HEDDLE_SANITIZERS)
+  heddle_add_test(host_soak_test SOURCES soak_test.cpp LIBRARIES host_fixture DEPENDS heddle-cpu)
 endif()

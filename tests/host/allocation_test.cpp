@@ -55,7 +55,12 @@ TEST_F(Allocation, AWarmLaunchAndItsWaitNeedNoHeapMemory) {
     const auto source = runtime().buffer(Words(64, 1));
     const auto target = runtime().buffer<std::uint32_t>(64);
     const Kernel bound = kernel.bind({source, target, 1});
+    const Placeholder<float> k;
+    const Graph graph = runtime().record([&] {
+      for (int i = 0; i < 20; ++i) bound.launch(groups(1), {{"k", k}});
+    });
     const auto launch = [&] {
+      graph.launch({{k, 3.0F}, {source, target}, {target, source}}).wait();
       kernel.launch(threads(64), {{"source", source}, {"target", target}, {"k", 2.0}}).wait();
       kernel.launch(threads(64), {source.slice(32), target.slice(16), 2}).wait();
       bound.launch(groups(1)).wait();

@@ -1,14 +1,11 @@
+#include <set>
+
 #include "host/fixture.hpp"
 
 namespace heddle::test {
 namespace {
 
-class Failures : public HostTest {
- protected:
-  Buffer<std::uint32_t> zeros(std::size_t count = 1) {
-    return runtime().buffer<std::uint32_t>(count);
-  }
-};
+using Failures = HostTest;
 
 TEST_F(Failures, AFailedLaunchPoisonsItsOutputUntilThatIsWrittenAgain) {
   gate.open = true;
@@ -158,27 +155,52 @@ TEST_F(Failures, AFailedTransferIsMadeAgainByTheNextLaunch) {
 
 TEST_F(Failures, EachPluginCallFailingInTurnGivesAnErrorOrTheRightResult) {
   std::atomic<int> countdown = 0;
-  probe.before = [&](std::string_view) {
-    if (--countdown == 0) throw sdk::Error(HEDDLE_STATUS_OUT_OF_MEMORY, "injected");
+  heddle_status injected = HEDDLE_STATUS_OK;
+  std::mutex mutex;
+  std::set<std::string, std::less<>> failed_calls;
+  probe.before = [&](std::string_view call) {
+    if (--countdown != 0) return;
+    const std::lock_guard lock(mutex);
+    failed_calls.emplace(call);
+    throw sdk::Error(injected, "injected");
   };
-  int errors = 0;
-  for (int nth = 1; countdown <= 0; ++nth) {
-    countdown = nth;
-    try {
-      const auto input = runtime().buffer(Words{1, 2, 3});
-      const auto output = zeros(3);
-      mixer(gpu).launch(groups(1), {input.slice(1), output.slice(1), 1});
-      mixer(cpu).launch(groups(1), {input, output, 1});
-      mixer(second_gpu).launch(groups(1), {input, output, 1});
-      EXPECT_THAT(output.read(), ElementsAre(8, 39, 52)) << "call " << nth;
-    } catch (const Error& error) {
-      EXPECT_THAT(error.what(), HasSubstr("injected")) << "call " << nth;
-      ++errors;
+  const auto program = [&] {
+    const auto input = runtime().buffer(Words{1, 2, 3});
+    const auto output = zeros(3);
+    const Kernel on_gpu = mixer(gpu);
+    on_gpu.launch(groups(1), {input.slice(1), output.slice(1), 1});
+    mixer(cpu).launch_indirect(runtime().buffer(Words{1, 1, 1}), {input, output, 1});
+    const Kernel elsewhere = mixer(second_gpu);
+    const Graph graph = runtime().record([&] {
+      elsewhere.launch(groups(1), {input, output, 1});
+      input.fill(0);
+      on_gpu.launch(groups(1), {input, output, 0});
+    });
+    graph.launch().then([](const std::optional<Error>&) {}).wait();
+    static_cast<void>(runtime().device(gpu).compile_async({"late", set_source}).get());
+    return output.read();
+  };
+  for (const heddle_status status :
+       {HEDDLE_STATUS_INTERNAL, HEDDLE_STATUS_OUT_OF_MEMORY, HEDDLE_STATUS_DEVICE_LOST}) {
+    injected = status;
+    countdown = 0;
+    int errors = 0;
+    for (int nth = 1; countdown <= 0; ++nth) {
+      countdown = nth;
+      try {
+        EXPECT_THAT(program(), ElementsAre(24, 117, 156)) << "call " << nth;
+      } catch (const Error& error) {
+        EXPECT_THAT(error.what(), testing::ContainsRegex("injected|has been lost")) << nth;
+        ++errors;
+      }
+      drop_runtime();
+      await([&] { return probe.objects == 0; });
     }
-    drop_runtime();
-    await([&] { return probe.objects == 0; });
+    EXPECT_GT(errors, 30);
   }
-  EXPECT_GT(errors, 30);
+  EXPECT_THAT(failed_calls, testing::IsSupersetOf({"create", "open", "create_queue",
+                                                   "create_buffer", "import_memory", "translate",
+                                                   "compile", "load", "submit", "command"}));
 }
 
 }  // namespace

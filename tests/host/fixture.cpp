@@ -114,6 +114,13 @@ Kernel HostTest::compile(const char* device, const std::string& source, mock::Bo
   return runtime().device(device).compile({"sample", source}, own);
 }
 
+DeviceMetrics HostTest::metrics_of(const char* device) {
+  for (const DeviceMetrics& each : runtime().metrics().devices()) {
+    if (each.id == device) return each;
+  }
+  return {};
+}
+
 Kernel HostTest::mixer(const char* device) {
   return compile(device, mix_source,
                  [](const mock::Run& run) { mix(run.buffer(0), run.buffer(1), run.scalar()); });

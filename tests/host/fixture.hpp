@@ -76,6 +76,11 @@ class HostTest : public testing::Test {
 
   Kernel compile(const char* device, const std::string& source, mock::Body body = {},
                  const KernelConfiguration& configuration = {});
+  Buffer<std::uint32_t> zeros(std::size_t count = 1) {
+    return runtime().buffer<std::uint32_t>(count);
+  }
+  DeviceMetrics metrics_of(const char* device);
+
   Kernel mixer(const char* device);
   /// Runs `first`, and then does what `set_source` does.
   Kernel setter(const char* device, const mock::Body& first = {});

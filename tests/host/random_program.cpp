@@ -16,7 +16,7 @@ class Program {
  public:
   Program(const Runtime& runtime, const std::vector<KernelPair>& devices, std::uint32_t seed,
           std::size_t longest, bool faults)
-      : devices_(devices), random_(seed), faults_(faults) {
+      : runtime_(runtime), devices_(devices), random_(seed), faults_(faults) {
     for (int i = 0; i < 4; ++i) {
       Words& model = memory_.emplace_back(1 + below(longest));
       if (i != 0) model = words(model.size());
@@ -59,7 +59,7 @@ class Program {
 
   void step() {
     const Slice target = slice_of(buffers_[below(buffers_.size())]);
-    switch (below(14)) {
+    switch (below(16)) {
       case 0: return fill(target);
       case 1: return fill_bytes(target);
       case 2: return copy(target);
@@ -68,8 +68,39 @@ class Program {
       case 5: return below(3) == 0 ? check(target) : read_later(target);
       case 6: return below(3) == 0 ? map(target) : set(target);
       case 7: return set(target);
+      case 8: return set_indirectly(target);
+      case 9: return replay_graph();
       default: return launch_mix(target);
     }
+  }
+
+  /// Records some calls, which changes the model, and replays them twice. Making the same calls
+  /// again, in a graph that is thrown away, changes the model for the second time.
+  void replay_graph() {
+    const std::mt19937 start = random_;
+    const auto calls = [&] {
+      random_ = start;
+      for (std::size_t count = 1 + below(8); count > 0; --count) {
+        const Slice target = slice_of(buffers_[below(buffers_.size())]);
+        constexpr std::array kinds{&Program::fill, &Program::fill_bytes, &Program::copy,
+                                   &Program::set,  &Program::launch_mix, &Program::set_indirectly};
+        (this->*kinds[below(kinds.size())])(target);
+      }
+    };
+    const Graph graph = runtime_.record(calls);
+    static_cast<void>(runtime_.record(calls));
+    events_.push_back(graph.launch());
+    events_.push_back(graph.launch());
+  }
+
+  void set_indirectly(const Slice& target) {
+    const std::uint32_t k = word();
+    const auto counts = runtime_.buffer<std::uint32_t>(3);
+    // A launch that does not run would leave the target of a failed one undefined.
+    const bool runs = faults_ || below(4) != 0;
+    if (runs) device().set.launch(groups(1), {counts, 1});
+    events_.push_back(device().set.launch_indirect(counts, {target.buffer, k}));
+    if (runs) std::ranges::fill(target.model, k);
   }
 
   struct PendingRead {
@@ -172,6 +203,7 @@ class Program {
     ++checked_;
   }
 
+  const Runtime& runtime_;
   const std::vector<KernelPair>& devices_;
   std::mt19937 random_;
   bool faults_;

@@ -13,6 +13,13 @@ class Device : public sdk::Device, sdk::HostMemory, Counted {
 
   std::unique_ptr<sdk::Buffer> create_buffer(std::uint64_t size, heddle_memory_kind kind) override {
     probe_.before("create_buffer");
+    if (kind == HEDDLE_MEMORY_DEVICE) {
+      if (probe_.device_bytes + size > probe_.memory_limit) {
+        throw sdk::Error(HEDDLE_STATUS_OUT_OF_MEMORY, "the device is full");
+      }
+      probe_.device_bytes += size;
+      ++probe_.device_allocations;
+    }
     auto buffer = std::make_unique<Buffer>(probe_);
     // Not zeros, so that a host that relies on them is caught.
     buffer->owned.assign(size, std::byte{0xCD});
@@ -34,14 +41,21 @@ class Device : public sdk::Device, sdk::HostMemory, Counted {
     return (info_.features & HEDDLE_FEATURE_HOST_MEMORY) != 0 ? this : nullptr;
   }
 
+  bool times_commands() const noexcept override { return probe_.timestamps; }
+  bool dispatches_indirectly() const noexcept override { return probe_.indirect_dispatch; }
+
   sdk::Translation translate(const sdk::TranslateRequest& request) override {
     probe_.before("translate");
-    probe_.metadata = request.metadata;
+    {
+      const std::lock_guard lock(probe_.mutex);
+      probe_.metadata = request.metadata;
+    }
     return request.language == "opaque" ? sdk::Translation{} : sdk::shader::translate(request);
   }
 
   sdk::Bytes compile(const sdk::CompileRequest& request) override {
     probe_.before("compile");
+    const std::lock_guard lock(probe_.mutex);
     probe_.compile_options = request.options;
     probe_.constants.assign(request.constants.begin(), request.constants.end());
     probe_.optimisation = request.optimisation;

@@ -16,6 +16,9 @@ struct Run {
   const heddle::sdk::Dispatch& dispatch;
   std::vector<std::span<std::byte>> slots;
   const std::atomic<bool>& cancelled;
+  heddle_device_kind kind;
+  /// What the device says that it took, if not 0.
+  mutable std::chrono::nanoseconds duration{};
 
   template <class T = std::uint32_t>
   [[nodiscard]] std::span<T> buffer(std::size_t slot) const {
@@ -40,8 +43,15 @@ struct Probe {
   std::function<void(std::string_view call)> before = [](std::string_view) {};
   /// The body that the next kernel to be loaded gets.
   Body body;
+  bool timestamps = true;
+  bool indirect_dispatch = true;
+  /// What a device says that a copy took, if not 0.
+  std::chrono::nanoseconds copy_duration{};
+  /// Of all devices together, not counting staging.
+  std::uint64_t memory_limit = UINT64_MAX;
 
-  // What the plugin saw.
+  // What the plugin saw. It holds the mutex to write those that are not atomic.
+  std::mutex mutex;
   heddle::sdk::Pairs options;
   heddle::sdk::Pairs metadata;
   heddle::sdk::Pairs compile_options;
@@ -55,6 +65,8 @@ struct Probe {
   std::atomic<int> endless_waits = 0;
   std::atomic<std::uint64_t> bytes_copied = 0;
   std::atomic<std::uint64_t> staging_bytes = 0;
+  std::atomic<std::uint64_t> device_bytes = 0;
+  std::atomic<int> device_allocations = 0;
   /// Commands that broke a rule of the ABI.
   std::atomic<int> violations = 0;
 };
@@ -66,6 +78,9 @@ class Counted {
   Counted(const Counted&) = delete;
   Counted& operator=(const Counted&) = delete;
   ~Counted() { --probe_.objects; }
+
+ protected:
+  [[nodiscard]] Probe& probe() const { return probe_; }
 
  private:
   Probe& probe_;

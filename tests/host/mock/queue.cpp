@@ -1,5 +1,7 @@
 #include "queue.hpp"
 
+#include <algorithm>
+
 namespace mock {
 
 Queue::Queue(Probe& probe, const sdk::DeviceInfo& device)
@@ -69,7 +71,15 @@ void Queue::run(const Batch& batch) {
   for (std::size_t i = 0; i < statuses.size() && !batch.cancelled; ++i) {
     try {
       probe_.before("command");
-      std::visit([&](const auto& command) { execute(command, batch); }, batch.commands[i]);
+      const auto begin = std::chrono::steady_clock::now().time_since_epoch();
+      const auto claimed =
+          std::visit([&](const auto& each) { return execute(each, batch); }, batch.commands[i]);
+      const auto end = claimed.count() != 0 ? begin + claimed
+                                            : std::chrono::steady_clock::now().time_since_epoch();
+      if (const auto intervals = batch.completion.intervals(); !intervals.empty()) {
+        intervals[i] = {static_cast<std::uint64_t>(begin.count()),
+                        static_cast<std::uint64_t>(end.count())};
+      }
       statuses[i] = HEDDLE_STATUS_OK;
     } catch (const sdk::Error& error) {
       statuses[i] = error.status();
@@ -93,13 +103,23 @@ std::span<std::byte> Queue::range(sdk::Buffer* buffer, std::uint64_t offset, std
   return own->bytes.subspan(offset, size);
 }
 
-void Queue::execute(const sdk::Dispatch& dispatch, const Batch& batch) {
+std::chrono::nanoseconds Queue::execute(const sdk::Dispatch& dispatch, const Batch& batch) {
+  if (const auto& counts = dispatch.indirect) {
+    require(counts->offset % 4 == 0);
+    sdk::Dispatch direct = dispatch;
+    direct.indirect.reset();
+    std::memcpy(&direct.grid, range(counts->buffer, counts->offset, 12, false).data(), 12);
+    direct.group_count = direct.grid;
+    if (!counts->used.empty()) std::ranges::copy(direct.grid, counts->used.begin());
+    if (std::ranges::count(direct.grid, 0U) != 0) return {};
+    return execute(direct, batch);
+  }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::uint32_t count = dispatch.group_count[axis];
     require(count != 0 && count <= device_.max_group_count[axis]);
     require(dispatch.first_group[axis] + count <= dispatch.grid[axis]);
   }
-  Run run{dispatch, {}, batch.cancelled};
+  Run run{dispatch, {}, batch.cancelled, device_.kind};
   for (const sdk::Slot& slot : dispatch.slots) {
     if (slot.buffer != nullptr) {
       require(slot.offset % device_.binding_alignment == 0);
@@ -112,21 +132,24 @@ void Queue::execute(const sdk::Dispatch& dispatch, const Batch& batch) {
     }
   }
   if (const Body& body = static_cast<Kernel*>(dispatch.kernel)->body) body(run);
+  return run.duration;
 }
 
-void Queue::execute(const sdk::Copy& copy, const Batch&) {
+std::chrono::nanoseconds Queue::execute(const sdk::Copy& copy, const Batch&) {
   const auto source = range(copy.source, copy.source_offset, copy.size, false);
   const auto target = range(copy.target, copy.target_offset, copy.size, true);
   require(copy.source != copy.target || copy.source_offset + copy.size <= copy.target_offset ||
           copy.target_offset + copy.size <= copy.source_offset);
   std::memcpy(target.data(), source.data(), copy.size);
   probe_.bytes_copied += copy.size;
+  return probe_.copy_duration;
 }
 
-void Queue::execute(const sdk::Fill& fill, const Batch&) {
+std::chrono::nanoseconds Queue::execute(const sdk::Fill& fill, const Batch&) {
   require(fill.offset % 4 == 0 && fill.size % 4 == 0);
   const auto target = range(fill.target, fill.offset, fill.size, true);
   for (std::size_t at = 0; at < target.size(); at += 4) std::memcpy(&target[at], &fill.pattern, 4);
+  return {};
 }
 
 }  // namespace mock

@@ -12,6 +12,7 @@ namespace sdk = heddle::sdk;
 
 struct Buffer : sdk::Buffer, Counted {
   using Counted::Counted;
+  ~Buffer() override { probe().device_bytes -= bindable ? owned.size() : 0; }
   void* host_pointer() noexcept override { return bytes.data(); }
 
   std::vector<std::byte> owned;
@@ -55,9 +56,10 @@ class Queue : public sdk::Queue, Counted {
   void require(bool rule);
   std::span<std::byte> range(sdk::Buffer* buffer, std::uint64_t offset, std::uint64_t size,
                              bool written);
-  void execute(const sdk::Dispatch& dispatch, const Batch& batch);
-  void execute(const sdk::Copy& copy, const Batch& batch);
-  void execute(const sdk::Fill& fill, const Batch& batch);
+  /// These give the time to report, or 0 for the true one.
+  std::chrono::nanoseconds execute(const sdk::Dispatch& dispatch, const Batch& batch);
+  std::chrono::nanoseconds execute(const sdk::Copy& copy, const Batch& batch);
+  std::chrono::nanoseconds execute(const sdk::Fill& fill, const Batch& batch);
 
   Probe& probe_;
   sdk::DeviceInfo device_;
