@@ -24,7 +24,7 @@ class Lanes {
   [[nodiscard]] LLVMTypeRef type(const ir::Node& node) const {
     return type(node.type, node.varying());
   }
-  [[nodiscard]] Value constant(ir::Type type, std::uint64_t bits) const;
+  [[nodiscard]] Value constant(ir::Type of, std::uint64_t bits) const;
 
   /// 0, 1, 2 and so on.
   [[nodiscard]] Value numbers() const;

@@ -37,7 +37,7 @@ class Storage {
 
  private:
   Value argument(LLVMTypeRef type, std::size_t offset);
-  Value range_field(const ir::Object& object, LLVMTypeRef type, std::size_t offset);
+  Value range_field(const ir::Object& bound, LLVMTypeRef type, std::size_t offset);
   Value reserve(std::uint64_t size);
   Value own_copy(Value first, std::uint64_t bytes_per_lane);
   Value constant_data(std::span<const std::byte> contents);
