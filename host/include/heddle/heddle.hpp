@@ -5,6 +5,7 @@
 #include <heddle/any_buffer.hpp>
 #include <heddle/arguments.hpp>
 #include <heddle/buffer.hpp>
+#include <heddle/cache.hpp>
 #include <heddle/device.hpp>
 #include <heddle/error.hpp>
 #include <heddle/event.hpp>
