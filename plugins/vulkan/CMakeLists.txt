@@ -4,6 +4,7 @@ find_package(Vulkan 1.3.239 REQUIRED)
 add_library(heddle_vulkan_core STATIC
   src/compiler/bindings.cpp
   src/compiler/compile.cpp
+  src/compiler/count_guard.cpp
   src/compiler/editor.cpp
   src/compiler/launch_block.cpp
   src/compiler/requirements.cpp
@@ -20,8 +21,10 @@ add_library(heddle_vulkan_core STATIC
   src/memory/placement.cpp
   src/queue/barriers.cpp
   src/queue/batch.cpp
+  src/queue/device_clock.cpp
   src/queue/queue.cpp
   src/queue/recorder.cpp
+  src/queue/timestamps.cpp
   src/queue/transient.cpp)
 target_include_directories(heddle_vulkan_core PUBLIC src)
 target_compile_definitions(heddle_vulkan_core PUBLIC VK_NO_PROTOTYPES SPV_ENABLE_UTILITY_CODE)

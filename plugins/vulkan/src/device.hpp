@@ -18,6 +18,10 @@ class Device final : public sdk::Device {
   sdk::Bytes compile(const sdk::CompileRequest& request) override;
   std::unique_ptr<sdk::Kernel> load(std::span<const std::byte> code) override;
   std::unique_ptr<sdk::Queue> create_queue() override;
+  [[nodiscard]] bool times_commands() const noexcept override {
+    return context_.adapter().has_timestamps();
+  }
+  [[nodiscard]] bool dispatches_indirectly() const noexcept override { return true; }
 
   [[nodiscard]] Context& context() noexcept { return context_; }
   [[nodiscard]] const Allocator& allocator() const noexcept { return allocator_; }

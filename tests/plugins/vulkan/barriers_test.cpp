@@ -9,6 +9,8 @@ namespace {
 
 constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkPipelineStageFlags draw_indirect = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+constexpr VkAccessFlags counts_access = VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
 constexpr VkAccessFlags shader_access =
     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
 constexpr VkAccessFlags transfer_access =
@@ -31,6 +33,9 @@ class Barriers : public testing::Test {
   }
   std::optional<Barrier> copy(const std::vector<Access>& accesses) {
     return planner.before(Stage::transfer, accesses);
+  }
+  std::optional<Barrier> indirect(const Access& counts, const std::vector<Access>& accesses) {
+    return planner.before_indirect(counts, accesses);
   }
 
   BarrierPlanner planner;
@@ -68,6 +73,28 @@ TEST_F(Barriers, AWriteMadeVisibleToKernelsIsNotYetVisibleToCopies) {
   EXPECT_FALSE(dispatch({reads(0)}));
   EXPECT_EQ(copy({reads(0)}),
             (Barrier{compute, VK_ACCESS_SHADER_WRITE_BIT, transfer, transfer_access}));
+}
+
+TEST_F(Barriers, CountsMadeVisibleToKernelsAreNotYetVisibleToAnIndirectRead) {
+  EXPECT_FALSE(dispatch({writes(0)}));
+  EXPECT_TRUE(dispatch({reads(0)}));
+  EXPECT_EQ(indirect(reads(0), {writes(1)}),
+            (Barrier{compute, VK_ACCESS_SHADER_WRITE_BIT, draw_indirect, counts_access}));
+  EXPECT_FALSE(indirect(reads(0), {writes(2)}));
+}
+
+TEST_F(Barriers, OneBarrierServesBothTheCountsAndTheKernelOfAnIndirectDispatch) {
+  EXPECT_FALSE(copy({writes(0), writes(1)}));
+  EXPECT_EQ(indirect(reads(0), {reads(1)}),
+            (Barrier{transfer, VK_ACCESS_TRANSFER_WRITE_BIT, draw_indirect | compute,
+                     counts_access | shader_access}));
+}
+
+TEST_F(Barriers, AnIndirectDispatchsOwnBarrierOrdersNeitherHalfOfIt) {
+  EXPECT_FALSE(dispatch({writes(0), writes(1)}));
+  EXPECT_TRUE(indirect(reads(0), {writes(1), writes(2)}));
+  EXPECT_TRUE(indirect(reads(2), {}));
+  EXPECT_EQ(dispatch({writes(0)}).value().source_stages, draw_indirect | compute);
 }
 
 TEST_F(Barriers, OnlyAWriteToHostMemoryNeedsOneTowardsTheHost) {

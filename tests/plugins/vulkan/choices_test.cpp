@@ -188,5 +188,16 @@ TEST(QueueFamilies, OneWithoutGraphicsIsPreferred) {
   EXPECT_EQ(choose_queue_family(std::array{copies}).queue_count, 0U);
 }
 
+TEST(QueueFamilies, TheChosenOneDecidesWhetherThereAreTimestamps) {
+  const VkQueueFamilyProperties all{VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, 1, 36};
+  const VkQueueFamilyProperties kernels{VK_QUEUE_COMPUTE_BIT, 1, 0};
+  Adapter adapter{.queue_family = choose_queue_family(std::array{all})};
+  adapter.properties.core.limits.timestampPeriod = 1;
+  EXPECT_EQ(adapter.queue_family.timestamp_bits, 36U);
+  EXPECT_TRUE(adapter.has_timestamps());
+  adapter.queue_family = choose_queue_family(std::array{all, kernels});
+  EXPECT_FALSE(adapter.has_timestamps());
+}
+
 }  // namespace
 }  // namespace heddle::vulkan

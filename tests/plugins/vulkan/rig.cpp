@@ -91,14 +91,21 @@ Values Rig::read(const sdk::Slot& slot) {
   return values;
 }
 
-heddle_ticket Rig::submit(const std::vector<sdk::Command>& commands) {
+heddle_ticket Rig::submit(const std::vector<sdk::Command>& commands,
+                          std::span<heddle_interval> intervals) {
   const auto record = [](void* context, const heddle_status* statuses, std::uint64_t count,
-                         heddle_string /*reason*/) {
+                         heddle_string reason) {
     auto& self = *static_cast<Rig*>(context);
     const std::lock_guard lock(self.mutex_);
     self.completions_.emplace_back(statuses, statuses + count);
+    self.reason_ = std::string_view(reason.data, reason.size);
   };
-  return queue().submit(commands, sdk::Completion({this, record}));
+  return queue().submit(commands, sdk::Completion({this, record}, intervals));
+}
+
+std::string Rig::reason() {
+  const std::lock_guard lock(mutex_);
+  return reason_;
 }
 
 std::vector<Values> Rig::completions() {
@@ -106,8 +113,8 @@ std::vector<Values> Rig::completions() {
   return std::exchange(completions_, {});
 }
 
-void Rig::run(const std::vector<sdk::Command>& commands) {
-  ASSERT_TRUE(queue().wait(submit(commands), std::nullopt));
+void Rig::run(const std::vector<sdk::Command>& commands, std::span<heddle_interval> intervals) {
+  ASSERT_TRUE(queue().wait(submit(commands, intervals), std::nullopt));
   for (const Values& statuses : completions()) {
     EXPECT_EQ(statuses, Values(statuses.size(), HEDDLE_STATUS_OK));
   }

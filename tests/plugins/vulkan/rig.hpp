@@ -54,13 +54,16 @@ class Rig : public testing::Test {
   Values read(const sdk::Slot& slot);
 
   /// These wait, and expect success.
-  void run(const std::vector<sdk::Command>& commands);
+  void run(const std::vector<sdk::Command>& commands, std::span<heddle_interval> intervals = {});
   void launch(sdk::Kernel* kernel, const std::vector<sdk::Slot>& slots, const Values& scalars = {},
               sdk::Dim3 groups = {1, 1, 1});
 
   /// Does not wait. The batch's statuses are added to `completions()`.
-  heddle_ticket submit(const std::vector<sdk::Command>& commands);
+  heddle_ticket submit(const std::vector<sdk::Command>& commands,
+                       std::span<heddle_interval> intervals = {});
   std::vector<Values> completions();
+  /// That of the latest completion.
+  std::string reason();
 
   RecordingHost host;
   std::unique_ptr<Instance> instance;
@@ -73,6 +76,7 @@ class Rig : public testing::Test {
   std::unique_ptr<sdk::Queue> queue_;
   std::mutex mutex_;
   std::vector<Values> completions_;
+  std::string reason_;
 };
 
 /// The error that `action` must throw.

@@ -129,19 +129,17 @@ class LaunchBlockPass {
   void set_built_ins() {
     const Id vector = editor_.type(spv::OpTypeVector, {editor_.uint_type(), 3});
     for (const auto& [variable, built_in] : built_ins_) {
-      const bool is_count = built_in.kind == spv::BuiltInNumWorkgroups;
-      const std::uint32_t first = is_count ? LaunchBlock::grid
-                                  : built_in.kind == spv::BuiltInWorkgroupId
-                                      ? LaunchBlock::first_group
-                                      : LaunchBlock::first_invocation;
+      const std::uint32_t first =
+          built_in.kind == spv::BuiltInNumWorkgroups ? LaunchBlock::other_groups
+          : built_in.kind == spv::BuiltInWorkgroupId ? LaunchBlock::first_group
+                                                     : LaunchBlock::first_invocation;
       Words axes;
       for (std::uint32_t axis = 0; axis < 3; ++axis) {
         axes.push_back(load_word(editor_.uint_constant(first + axis)));
       }
       const Id given = editor_.compute(spv::OpCompositeConstruct, vector, axes);
       // The addition also converts to the variable's type, which may be signed.
-      const Id own = is_count ? editor_.constant(built_in.type, 0)
-                              : editor_.compute(spv::OpLoad, built_in.type, {built_in.input});
+      const Id own = editor_.compute(spv::OpLoad, built_in.type, {built_in.input});
       editor_.emit(spv::OpStore,
                    {variable, editor_.compute(spv::OpIAdd, built_in.type, {own, given})});
     }

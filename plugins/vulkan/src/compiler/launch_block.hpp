@@ -9,7 +9,8 @@ namespace heddle::vulkan {
 struct LaunchBlock {
   static constexpr std::uint32_t first_group = 0;
   static constexpr std::uint32_t first_invocation = 4;
-  static constexpr std::uint32_t grid = 8;
+  /// The grid less the part. It is 0 for a whole grid, whose size the host need not know.
+  static constexpr std::uint32_t other_groups = 8;
   static constexpr std::uint32_t slot_sizes = 12;
 
   [[nodiscard]] static constexpr std::uint32_t word_count(std::uint32_t slot_count) {

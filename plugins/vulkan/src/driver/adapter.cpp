@@ -10,6 +10,7 @@ namespace heddle::vulkan {
 namespace {
 
 constexpr const char* wanted_extensions[] = {
+    VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME,
     VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
     VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
@@ -83,6 +84,14 @@ std::vector<const char*> find_extensions(const InstanceFunctions& vk, VkPhysical
     if (wanted != std::end(wanted_extensions)) found.push_back(*wanted);
   }
   return found;
+}
+
+bool calibrates_clocks(const InstanceFunctions& vk, const Adapter& adapter) {
+  if (!adapter.has_extension(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)) return false;
+  const auto domains =
+      enumerate<VkTimeDomainEXT>(vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT, adapter.handle);
+  return std::ranges::count(domains, VK_TIME_DOMAIN_DEVICE_EXT) != 0 &&
+         std::ranges::count(domains, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT) != 0;
 }
 
 }  // namespace
@@ -164,6 +173,7 @@ Features choose_features(const Features& offered, bool check_bounds) {
       .scalarBlockLayout = v12.scalarBlockLayout,
       .uniformBufferStandardLayout = v12.uniformBufferStandardLayout,
       .shaderSubgroupExtendedTypes = v12.shaderSubgroupExtendedTypes,
+      .hostQueryReset = v12.hostQueryReset,
       .timelineSemaphore = v12.timelineSemaphore,
       // Enabling the model alone would forbid the scope that every atomic in GLSL has.
       .vulkanMemoryModel = v12.vulkanMemoryModel && v12.vulkanMemoryModelDeviceScope,
@@ -181,9 +191,10 @@ QueueFamily choose_queue_family(std::span<const VkQueueFamilyProperties> familie
   for (std::uint32_t index = 0; index < families.size(); ++index) {
     const VkQueueFamilyProperties& family = families[index];
     if ((family.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+    const QueueFamily candidate{index, family.queueCount, family.timestampValidBits};
     // A long kernel on a family without graphics does not hold up the display.
-    if ((family.queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return {index, family.queueCount};
-    if (chosen.queue_count == 0) chosen = {index, family.queueCount};
+    if ((family.queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return candidate;
+    if (chosen.queue_count == 0) chosen = candidate;
   }
   return chosen;
 }
@@ -209,6 +220,7 @@ std::vector<Adapter> find_adapters(const Instance& instance, bool check_bounds,
       continue;
     }
     adapter.extensions = find_extensions(vk, device);
+    adapter.calibrates_clocks = calibrates_clocks(vk, adapter);
     read_properties(vk, adapter);
     adapter.features = choose_features(read_features(vk, adapter), check_bounds);
     adapters.push_back(std::move(adapter));

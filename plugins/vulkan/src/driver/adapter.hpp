@@ -45,6 +45,8 @@ struct Properties {
 struct QueueFamily {
   std::uint32_t index = 0;
   std::uint32_t queue_count = 0;
+  /// 0 where it has no timestamps.
+  std::uint32_t timestamp_bits = 0;
 };
 
 struct Adapter {
@@ -56,11 +58,16 @@ struct Adapter {
   Features features{};
   Properties properties{};
   QueueFamily queue_family;
+  /// The driver can read the device's clock and CLOCK_MONOTONIC together.
+  bool calibrates_clocks = false;
 
   [[nodiscard]] std::string_view name() const { return properties.core.deviceName; }
   [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return properties.core.limits; }
   [[nodiscard]] bool has_extension(std::string_view name) const;
   [[nodiscard]] bool checks_bounds() const { return features.core.robustBufferAccess != VK_FALSE; }
+  [[nodiscard]] bool has_timestamps() const {
+    return queue_family.timestamp_bits != 0 && limits().timestampPeriod > 0;
+  }
 
   /// The device may round the size of a storage binding up to a multiple of this.
   [[nodiscard]] std::uint64_t range_granularity() const;
@@ -73,7 +80,8 @@ struct Adapter {
   [[nodiscard]] void* chain(Features& into) const;
 };
 
-/// Those of a device's features that kernels can use. Some of the rest slow drivers down.
+/// Those of a device's features that kernels and queues can use. Some of the rest slow drivers
+/// down.
 [[nodiscard]] Features choose_features(const Features& offered, bool check_bounds);
 
 /// The family to compute on, with a `queue_count` of 0 if there is none.

@@ -17,7 +17,7 @@
   X(EnumeratePhysicalDevices) X(EnumerateDeviceExtensionProperties) \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
-  X(CreateDevice) X(GetDeviceProcAddr)
+  X(GetPhysicalDeviceCalibrateableTimeDomainsEXT) X(CreateDevice) X(GetDeviceProcAddr)
 
 #define HEDDLE_VULKAN_DEVICE_FUNCTIONS(X) \
   X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) \
@@ -31,10 +31,13 @@
   X(AllocateDescriptorSets) X(UpdateDescriptorSets) \
   X(CreateSemaphore) X(DestroySemaphore) X(WaitSemaphores) \
   X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences) \
+  X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool) X(GetQueryPoolResults) \
+  X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) \
+  X(GetCalibratedTimestampsEXT) \
   X(CreateCommandPool) X(DestroyCommandPool) X(ResetCommandPool) X(AllocateCommandBuffers) \
   X(BeginCommandBuffer) X(EndCommandBuffer) \
   X(CmdBindPipeline) X(CmdBindDescriptorSets) X(CmdPushDescriptorSetKHR) X(CmdPushConstants) \
-  X(CmdDispatch) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)
+  X(CmdDispatch) X(CmdDispatchIndirect) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdPipelineBarrier)
 // clang-format on
 
 namespace heddle::vulkan {

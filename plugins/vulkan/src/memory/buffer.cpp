@@ -20,7 +20,8 @@ Owned<VkBuffer> create_padded(const Context& context, std::uint64_t size) {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = round_up(size, context.adapter().uniform_granularity()),
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
   return context.create(context.vk.CreateBuffer, context.vk.DestroyBuffer, info, "create a buffer");
 }
 

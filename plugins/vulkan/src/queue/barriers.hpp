@@ -9,7 +9,8 @@
 
 namespace heddle::vulkan {
 
-enum class Stage : std::uint8_t { compute, transfer };
+/// `indirect` is the reading of a dispatch's group counts.
+enum class Stage : std::uint8_t { compute, transfer, indirect };
 
 /// The bytes from `begin` up to `end` of one buffer.
 struct Access {
@@ -42,6 +43,10 @@ class BarrierPlanner {
   /// Adds a command, and gives the barrier that must come before it.
   [[nodiscard]] std::optional<Barrier> before(Stage stage, std::span<const Access> accesses);
 
+  /// The same for a dispatch that first reads its group counts from `counts`.
+  [[nodiscard]] std::optional<Barrier> before_indirect(const Access& counts,
+                                                       std::span<const Access> accesses);
+
   /// Gives the barrier that lets the host read what has been written for it.
   [[nodiscard]] std::optional<Barrier> before_host();
 
@@ -64,7 +69,10 @@ class BarrierPlanner {
     void clear() noexcept;
   };
 
-  std::array<Unordered, 2> ahead_of_;
+  [[nodiscard]] std::optional<Barrier> clear_way(Stage stage, std::span<const Access> accesses);
+  void add(Stage stage, std::span<const Access> accesses) noexcept;
+
+  std::array<Unordered, 3> ahead_of_;
   Barrier for_host_;
 };
 

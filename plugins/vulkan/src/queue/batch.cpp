@@ -1,6 +1,10 @@
 #include "queue/batch.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <limits>
+
+#include <fmt/core.h>
 
 #include "kernel.hpp"
 
@@ -10,6 +14,7 @@ namespace {
 double volume(const sdk::Dim3& size) { return static_cast<double>(size[0]) * size[1] * size[2]; }
 
 double work_of(const sdk::Dispatch& dispatch) {
+  if (dispatch.indirect) return std::numeric_limits<double>::infinity();
   return volume(dispatch.group_count) *
          volume(Kernel::from(dispatch.kernel).program().workgroup_size);
 }
@@ -25,15 +30,18 @@ void Batch::assign(std::span<const sdk::Command> commands, sdk::Completion compl
   completion_ = completion;
   cancelled = false;
   commands_.assign(commands.begin(), commands.end());
-  statuses_.resize(commands.size());
+  statuses_.assign(commands.size(), HEDDLE_STATUS_OK);
+  reason_.clear();
   slots_.clear();
   scalars_.clear();
   work_ = 0;
+  has_indirect_ = false;
   for (const sdk::Command& command : commands) {
     work_ += std::visit([](const auto& any) { return work_of(any); }, command);
     if (const auto* dispatch = std::get_if<sdk::Dispatch>(&command)) {
       // Any pipeline is built now, where a failure can be refused and no other batch waits for it.
       static_cast<void>(Kernel::from(dispatch->kernel).pipeline_for(*dispatch));
+      has_indirect_ |= dispatch->indirect.has_value();
       slots_.insert(slots_.end(), dispatch->slots.begin(), dispatch->slots.end());
       scalars_.insert(scalars_.end(), dispatch->scalars.begin(), dispatch->scalars.end());
     }
@@ -51,13 +59,42 @@ void Batch::assign(std::span<const sdk::Command> commands, sdk::Completion compl
   }
 }
 
+void Batch::take(Findings& findings, const Adapter& adapter) {
+  for (std::size_t index = 0; index < commands_.size(); ++index) {
+    const auto* dispatch = std::get_if<sdk::Dispatch>(&commands_[index]);
+    if (dispatch != nullptr && dispatch->indirect) {
+      const sdk::Dim3 counts = findings.counts.front();
+      findings.counts = findings.counts.subspan(1);
+      const std::span<std::uint32_t> used = dispatch->indirect->used;
+      std::copy_n(counts.begin(), used.size(), used.begin());
+      check_counts(index, counts, adapter);
+    }
+    if (findings.times.empty()) continue;
+    if (timed() && statuses_[index] == HEDDLE_STATUS_OK) {
+      completion_.intervals()[index] = {findings.times[0], findings.times[1]};
+    }
+    findings.times = findings.times.subspan(1);
+  }
+}
+
+void Batch::check_counts(std::size_t index, const sdk::Dim3& counts, const Adapter& adapter) {
+  const auto& limit = adapter.limits().maxComputeWorkGroupCount;
+  if (volume(counts) == 0 || std::ranges::equal(counts, limit, std::less_equal())) return;
+  statuses_[index] = HEDDLE_STATUS_LIMIT_EXCEEDED;
+  if (!reason_.empty()) return;
+  reason_ = fmt::format(
+      "the indirect launch has {} x {} x {} workgroups, but the limit on {} is {} x {} x {}",
+      counts[0], counts[1], counts[2], adapter.name(), limit[0], limit[1], limit[2]);
+}
+
 void Batch::complete(heddle_status status, std::string_view reason) noexcept {
   if (cancelled) {
     status = HEDDLE_STATUS_CANCELLED;
     reason = "cancelled before it was handed to the driver";
   }
+  if (status == HEDDLE_STATUS_OK) return completion_(statuses_, reason_);
   // After a loss there is no telling which commands ran.
-  const bool shared = status == HEDDLE_STATUS_OK || status == HEDDLE_STATUS_DEVICE_LOST;
+  const bool shared = status == HEDDLE_STATUS_DEVICE_LOST;
   std::ranges::fill(statuses_, shared ? status : heddle_status{HEDDLE_STATUS_CANCELLED});
   statuses_.front() = status;
   completion_(statuses_, reason);

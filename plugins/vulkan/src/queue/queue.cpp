@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "compiler/count_guard.hpp"
+
 namespace heddle::vulkan {
 namespace {
 
 /// Batches that share a submission complete together, so it is kept short.
 constexpr double most_shared_work = 1 << 20;
 constexpr std::size_t most_shared_commands = 128;
+
+/// A calibration is a system call. In this time, clocks drift apart by a few microseconds.
+constexpr std::uint64_t calibration_interval_ns = 100'000'000;
 
 Owned<VkSemaphore> create_timeline(const Context& context) {
   context.check_alive("create a queue");
@@ -34,6 +39,14 @@ std::list<Batch>::iterator end_of_submission(std::list<Batch>& batches) {
   return batch;
 }
 
+/// Batches that share a submission share their timestamps, so all are timed if one is.
+std::size_t count_timed_commands(const std::list<Batch>& batches) {
+  if (std::ranges::none_of(batches, &Batch::timed)) return 0;
+  std::size_t count = 0;
+  for (const Batch& batch : batches) count += batch.cancelled ? 0 : batch.commands().size();
+  return count;
+}
+
 }  // namespace
 
 template <class Action>
@@ -57,6 +70,8 @@ Queue::Queue(Context& context, Allocator& allocator)
       allocator_(allocator),
       hardware_(context.next_queue()),
       timeline_(create_timeline(context)),
+      clock_(context.adapter().queue_family.timestamp_bits,
+             context.adapter().limits().timestampPeriod),
       thread_([this] { retire_in_background(); }) {}
 
 Queue::~Queue() {
@@ -76,6 +91,8 @@ heddle_ticket Queue::submit(std::span<const sdk::Command> commands, sdk::Complet
   batch.splice(batch.end(), spare_, spare_.begin());
   lock.unlock();
   batch.front().assign(commands, completion);
+  if (batch.front().has_indirect() && !count_guard_)
+    count_guard_.emplace(context_, count_guard_program());
 
   lock.lock();
   const heddle_ticket ticket = batch.front().ticket = ++last_ticket_;
@@ -128,15 +145,14 @@ void Queue::send(Submission& submission) {
     const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     submission.fence = context_.create(vk.CreateFence, vk.DestroyFence, fence, "create a fence");
   }
-  if (!submission.recorder) submission.recorder.emplace(allocator_, planner_);
+  if (!submission.recorder) submission.recorder.emplace(allocator_, planner_, count_guard_);
 
   Recorder& recorder = *submission.recorder;
-  recorder.begin();
+  recorder.begin(context_.adapter().has_timestamps() ? count_timed_commands(submission.batches)
+                                                     : 0);
   for (const Batch& batch : submission.batches) {
     if (batch.cancelled) continue;
-    for (const sdk::Command& command : batch.commands()) {
-      std::visit([&](const auto& any) { recorder.record(any); }, command);
-    }
+    for (const sdk::Command& command : batch.commands()) recorder.add(command);
   }
   VkCommandBuffer commands = recorder.end();
 
@@ -151,6 +167,7 @@ void Queue::send(Submission& submission) {
                           .signalSemaphoreCount = 1,
                           .pSignalSemaphores = timeline_.address()};
   const std::lock_guard lock(hardware_.mutex);
+  submission.submitted_ns = host_time();
   context_.check(vk.QueueSubmit(hardware_.handle, 1, &info, submission.fence.get()),
                  "submit a batch");
   submission.signal = started_;
@@ -202,6 +219,7 @@ void Queue::retire(Lock& lock, VkResult result) noexcept {
         context_.check(vk.ResetFences(context_.handle(), 1, fence), "reset a fence");
       }
       submission.recorder->publish_writes();
+      share_findings(submission);
     });
   }
   std::list<Batch> done;
@@ -217,6 +235,22 @@ void Queue::retire(Lock& lock, VkResult result) noexcept {
   spare_.splice(spare_.begin(), done);
   calling_back_ = false;
   callbacks_returned_.notify_all();
+}
+
+void Queue::share_findings(Submission& submission) {
+  const std::span<std::uint64_t> stamps = submission.recorder->read_ticks();
+  Findings findings{.counts = submission.recorder->read_counts()};
+  if (!stamps.empty()) {
+    const std::uint64_t now = host_time();
+    if (now >= next_calibration_ns_) {
+      if (const auto reading = read_both_clocks(context_)) clock_.calibrate(*reading);
+      next_calibration_ns_ = now + calibration_interval_ns;
+    }
+    if (clock_.place(stamps, submission.submitted_ns, now)) findings.times = stamps;
+  }
+  for (Batch& batch : submission.batches) {
+    if (!batch.cancelled) batch.take(findings, context_.adapter());
+  }
 }
 
 void Queue::retire_in_background() {

@@ -47,6 +47,7 @@ class Queue final : public sdk::Queue {
     std::list<Batch> batches;
     /// What it signals, or 0 if nothing of it reached the driver.
     std::uint64_t signal = 0;
+    std::uint64_t submitted_ns = 0;
     Outcome outcome;
   };
 
@@ -57,6 +58,7 @@ class Queue final : public sdk::Queue {
   /// Waits for one step of progress, without the lock. False if the deadline came first.
   bool advance(Lock& lock, const Deadline& deadline, bool yield_to_waiters);
   void retire(Lock& lock, VkResult result) noexcept;
+  void share_findings(Submission& submission);
 
   [[nodiscard]] VkResult await(std::uint64_t signal, const Deadline& deadline) const noexcept;
   void retire_in_background();
@@ -65,11 +67,15 @@ class Queue final : public sdk::Queue {
   Allocator& allocator_;
   HardwareQueue& hardware_;
   Owned<VkSemaphore> timeline_;
+  /// Made by the first `submit` that needs it, before that batch is shared with other threads.
+  std::optional<Kernel> count_guard_;
 
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::condition_variable callbacks_returned_;
   BarrierPlanner planner_;
+  DeviceClock clock_;
+  std::uint64_t next_calibration_ns_ = 0;
   std::array<Submission, depth> ring_;
   std::uint64_t started_ = 0;
   std::uint64_t retired_ = 0;

@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compiler/count_guard.hpp"
 #include "compiler/launch_block.hpp"
 
 namespace heddle::vulkan {
 
-Recorder::Recorder(Allocator& allocator, BarrierPlanner& planner)
+Recorder::Recorder(Allocator& allocator, BarrierPlanner& planner,
+                   std::optional<Kernel>& count_guard)
     : allocator_(allocator),
       context_(allocator.context()),
       vk_(context_.vk),
       planner_(planner),
+      count_guard_(count_guard),
       constants_(allocator),
-      sets_(context_) {
+      sets_(context_),
+      timestamps_(allocator) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                      .queueFamilyIndex = context_.adapter().queue_family.index};
@@ -27,19 +31,64 @@ Recorder::Recorder(Allocator& allocator, BarrierPlanner& planner)
                  "allocate a command buffer");
 }
 
-void Recorder::begin() {
+void Recorder::begin(std::size_t timed_commands) {
   context_.check(vk_.ResetCommandPool(context_.handle(), pool_.get(), 0), "reset a command pool");
   constants_.reset();
   sets_.reset();
   bound_ = nullptr;
   to_flush_.clear();
   to_invalidate_.clear();
+  guarded_.clear();
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   context_.check(vk_.BeginCommandBuffer(commands_, &info), "begin a command buffer");
+  timestamps_.begin(commands_,
+                    static_cast<std::uint32_t>(timed_commands == 0 ? 0 : timed_commands + 1));
+  timestamps_.write(commands_);
+}
+
+void Recorder::add(const sdk::Command& command) {
+  std::visit([this](const auto& any) { record(any); }, command);
+  timestamps_.write(commands_);
 }
 
 void Recorder::record(const sdk::Dispatch& dispatch) {
+  if (dispatch.indirect) {
+    const sdk::Slot safe = guard(*dispatch.indirect);
+    const Buffer& buffer = Buffer::from(safe.buffer);
+    bind(dispatch);
+    order(planner_.before_indirect(track(buffer, safe.offset, safe.size, false), accesses_));
+    vk_.CmdDispatchIndirect(commands_, buffer.handle(), safe.offset);
+  } else {
+    bind(dispatch);
+    order(planner_.before(Stage::compute, accesses_));
+    const auto [x, y, z] = dispatch.group_count;
+    vk_.CmdDispatch(commands_, x, y, z);
+  }
+}
+
+/// Runs the guard, and gives the range of the counts that are safe to use.
+sdk::Slot Recorder::guard(const sdk::IndirectCounts& counts) {
+  const VkPhysicalDeviceLimits& limits = context_.adapter().limits();
+  const std::uint64_t alignment =
+      std::max<std::uint64_t>(limits.minStorageBufferOffsetAlignment, alignof(GuardedCounts));
+  const std::uint64_t lead = counts.offset % alignment;
+  const sdk::Slot guarded =
+      guarded_.emplace_back(constants_.reserve(sizeof(GuardedCounts), alignment));
+  const std::array slots{sdk::Slot{counts.buffer, counts.offset - lead, lead + sizeof(sdk::Dim3)},
+                         guarded};
+  const GuardScalars scalars{std::to_array(limits.maxComputeWorkGroupCount),
+                             static_cast<std::uint32_t>(lead / sizeof(std::uint32_t))};
+  record(sdk::Dispatch{.kernel = &count_guard_.value(),
+                       .slots = slots,
+                       .scalars = std::as_bytes(std::span(&scalars, 1)),
+                       .group_count = {1, 1, 1},
+                       .grid = {1, 1, 1}});
+  return {guarded.buffer, guarded.offset + offsetof(GuardedCounts, safe), sizeof(sdk::Dim3)};
+}
+
+/// Sets all the state that a dispatch needs, and leaves what it touches in `accesses_`.
+void Recorder::bind(const sdk::Dispatch& dispatch) {
   Kernel& kernel = Kernel::from(dispatch.kernel);
   const Program& program = kernel.program();
   const Pipeline& pipeline = kernel.pipeline_for(dispatch);
@@ -52,7 +101,6 @@ void Recorder::record(const sdk::Dispatch& dispatch) {
     }
   }
   if (pipeline.reads_launch_block) descriptors_.push_back(describe_launch(dispatch, program));
-  order(planner_.before(Stage::compute, accesses_));
 
   if (std::exchange(bound_, &pipeline) != &pipeline) {
     vk_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
@@ -67,8 +115,6 @@ void Recorder::record(const sdk::Dispatch& dispatch) {
     vk_.CmdPushConstants(commands_, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                          program.push_constant_size, words_.data());
   }
-  const auto [x, y, z] = dispatch.group_count;
-  vk_.CmdDispatch(commands_, x, y, z);
 }
 
 void Recorder::describe_slot(const sdk::Dispatch& dispatch, const DescriptorBinding& binding,
@@ -116,7 +162,7 @@ VkDescriptorBufferInfo Recorder::describe_launch(const sdk::Dispatch& dispatch,
     words_[LaunchBlock::first_group + axis] = dispatch.first_group[axis];
     words_[LaunchBlock::first_invocation + axis] =
         dispatch.first_group[axis] * program.workgroup_size[axis];
-    words_[LaunchBlock::grid + axis] = dispatch.grid[axis];
+    words_[LaunchBlock::other_groups + axis] = dispatch.grid[axis] - dispatch.group_count[axis];
   }
   for (std::size_t slot = 0; slot < dispatch.slots.size(); ++slot) {
     words_[LaunchBlock::slot_sizes + slot] = static_cast<std::uint32_t>(dispatch.slots[slot].size);
@@ -182,6 +228,11 @@ void Recorder::record(const sdk::Fill& fill) {
 }
 
 VkCommandBuffer Recorder::end() {
+  if (const Buffer* target = timestamps_.copy_target()) {
+    const std::array accesses{track(*target, 0, target->size(), true)};
+    order(planner_.before(Stage::transfer, accesses));
+    timestamps_.copy(commands_);
+  }
   order(planner_.before_host());
   context_.check(vk_.EndCommandBuffer(commands_), "record a command buffer");
   if (!to_flush_.empty()) {
@@ -199,6 +250,16 @@ void Recorder::publish_writes() const {
                                                   static_cast<std::uint32_t>(to_invalidate_.size()),
                                                   to_invalidate_.data()),
                  "invalidate host memory");
+}
+
+std::span<const sdk::Dim3> Recorder::read_counts() {
+  counts_.clear();
+  for (const sdk::Slot& slot : guarded_) {
+    const auto* guarded = static_cast<const std::byte*>(slot.buffer->host_pointer()) + slot.offset;
+    std::memcpy(&counts_.emplace_back(), guarded + offsetof(GuardedCounts, read),
+                sizeof(sdk::Dim3));
+  }
+  return counts_;
 }
 
 Access Recorder::track(const Buffer& buffer, std::uint64_t offset, std::uint64_t size,

@@ -2,6 +2,7 @@
 
 #include "kernel.hpp"
 #include "queue/barriers.hpp"
+#include "queue/timestamps.hpp"
 #include "queue/transient.hpp"
 
 namespace heddle::vulkan {
@@ -10,14 +11,14 @@ namespace heddle::vulkan {
 class Recorder {
  public:
   /// `planner` carries what earlier command buffers of the same queue left unordered.
-  Recorder(Allocator& allocator, BarrierPlanner& planner);
+  /// `count_guard` must hold `count_guard_program` before an indirect dispatch is recorded.
+  Recorder(Allocator& allocator, BarrierPlanner& planner, std::optional<Kernel>& count_guard);
 
-  /// Discards the last recording, which must not be running.
-  void begin();
+  /// Discards the last recording, which must not be running. `timed_commands` is 0, or the number
+  /// of commands that will follow.
+  void begin(std::size_t timed_commands);
 
-  void record(const sdk::Dispatch& dispatch);
-  void record(const sdk::Copy& copy);
-  void record(const sdk::Fill& fill);
+  void add(const sdk::Command& command);
 
   /// Gives the command buffer, ready to submit.
   [[nodiscard]] VkCommandBuffer end();
@@ -25,7 +26,18 @@ class Recorder {
   /// Once the command buffer has completed, lets the host see what it wrote.
   void publish_writes() const;
 
+  /// After that, the device's clock at the start and after each command, or nothing.
+  [[nodiscard]] std::span<std::uint64_t> read_ticks() { return timestamps_.read(); }
+
+  /// Likewise the group counts that each indirect dispatch found.
+  [[nodiscard]] std::span<const sdk::Dim3> read_counts();
+
  private:
+  void record(const sdk::Dispatch& dispatch);
+  void record(const sdk::Copy& copy);
+  void record(const sdk::Fill& fill);
+  [[nodiscard]] sdk::Slot guard(const sdk::IndirectCounts& counts);
+  void bind(const sdk::Dispatch& dispatch);
   void describe_slot(const sdk::Dispatch& dispatch, const DescriptorBinding& binding,
                      const sdk::Slot& slot);
   [[nodiscard]] VkDescriptorBufferInfo describe_empty();
@@ -42,8 +54,10 @@ class Recorder {
   const Context& context_;
   const DeviceFunctions& vk_;
   BarrierPlanner& planner_;
+  std::optional<Kernel>& count_guard_;
   ConstantArena constants_;
   DescriptorArena sets_;
+  Timestamps timestamps_;
   /// Takes the place of empty slots on a device with no null descriptors.
   std::unique_ptr<Buffer> placeholder_;
   Owned<VkCommandPool> pool_;
@@ -51,6 +65,9 @@ class Recorder {
   const Pipeline* bound_ = nullptr;
   std::vector<VkMappedMemoryRange> to_flush_;
   std::vector<VkMappedMemoryRange> to_invalidate_;
+  /// Where each run of the guard leaves its `GuardedCounts`.
+  std::vector<sdk::Slot> guarded_;
+  std::vector<sdk::Dim3> counts_;
 
   // Scratch space for one dispatch.
   std::vector<Access> accesses_;

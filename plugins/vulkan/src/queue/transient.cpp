@@ -5,11 +5,18 @@
 namespace heddle::vulkan {
 
 VkDescriptorBufferInfo ConstantArena::add(std::span<const std::byte> bytes) {
-  constexpr std::uint64_t chunk_size = 64 << 10;
   const Adapter& adapter = allocator_.context().adapter();
   // A read just past the bytes must find zeros, and not those of another dispatch.
-  const std::uint64_t size = round_up(bytes.size(), adapter.uniform_granularity());
-  std::uint64_t offset = round_up(used_, adapter.limits().minUniformBufferOffsetAlignment);
+  const sdk::Slot slot = reserve(round_up(bytes.size(), adapter.uniform_granularity()),
+                                 adapter.limits().minUniformBufferOffsetAlignment);
+  std::byte* const start = static_cast<std::byte*>(slot.buffer->host_pointer()) + slot.offset;
+  std::fill(std::ranges::copy(bytes, start).out, start + slot.size, std::byte{0});
+  return {Buffer::from(slot.buffer).handle(), slot.offset, bytes.size()};
+}
+
+sdk::Slot ConstantArena::reserve(std::uint64_t size, std::uint64_t alignment) {
+  constexpr std::uint64_t chunk_size = 64 << 10;
+  std::uint64_t offset = round_up(used_, alignment);
   while (current_ < chunks_.size() && offset + size > chunks_[current_]->size()) {
     ++current_;
     offset = used_ = 0;
@@ -18,11 +25,8 @@ VkDescriptorBufferInfo ConstantArena::add(std::span<const std::byte> bytes) {
     chunks_.push_back(
         std::make_unique<Buffer>(allocator_, std::max(chunk_size, size), HEDDLE_MEMORY_UPLOAD));
   }
-  Buffer& chunk = *chunks_[current_];
-  std::byte* const start = static_cast<std::byte*>(chunk.host_pointer()) + offset;
-  std::fill(std::ranges::copy(bytes, start).out, start + size, std::byte{0});
   used_ = offset + size;
-  return {chunk.handle(), offset, bytes.size()};
+  return {chunks_[current_].get(), offset, size};
 }
 
 VkDescriptorSet DescriptorArena::allocate(VkDescriptorSetLayout layout, std::uint32_t descriptors) {

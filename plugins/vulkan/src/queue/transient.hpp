@@ -5,12 +5,15 @@
 
 namespace heddle::vulkan {
 
-/// Holds small data that the device reads straight from host memory.
+/// Holds small data that the device reads or writes straight in coherent host memory.
 class ConstantArena {
  public:
   explicit ConstantArena(Allocator& allocator) : allocator_(allocator) {}
 
+  /// Gives a uniform binding that holds these bytes.
   [[nodiscard]] VkDescriptorBufferInfo add(std::span<const std::byte> bytes);
+  /// Gives a range with any contents.
+  [[nodiscard]] sdk::Slot reserve(std::uint64_t size, std::uint64_t alignment);
   void reset() noexcept { current_ = used_ = 0; }
 
  private:
