@@ -20,6 +20,8 @@ class Device final : public sdk::Device, private sdk::HostMemory {
   std::unique_ptr<sdk::Kernel> load(std::span<const std::byte> code) override;
   std::unique_ptr<sdk::Queue> create_queue() override;
   sdk::HostMemory* host_memory() noexcept override { return this; }
+  [[nodiscard]] bool times_commands() const noexcept override { return true; }
+  [[nodiscard]] bool dispatches_indirectly() const noexcept override { return true; }
 
  private:
   std::unique_ptr<sdk::Buffer> import_memory(std::span<std::byte> memory, bool read_only) override;

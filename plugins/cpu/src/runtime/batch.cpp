@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include <heddle/sdk/error.hpp>
 
@@ -14,6 +15,12 @@ namespace {
 /// Copies and fills are shared out in blocks of this many bytes, at about this cost each.
 constexpr std::uint64_t block_size = 4096;
 constexpr std::uint64_t block_cost = 512;
+/// They poll for a stop after this many bytes, each page of which may have to be faulted in.
+constexpr std::uint64_t largest_piece = 4 << 20;
+
+/// Short workgroups do not poll for a stop, so one call of a kernel covers about this cost at most.
+/// A whole chunk could take too long where each access misses the cache or is contended.
+constexpr std::uint64_t largest_call_cost = 1 << 17;
 
 /// Each dispatch's scalars start on this boundary, so that uniform blocks among them are aligned.
 constexpr std::size_t scalars_alignment = 16;
@@ -24,6 +31,20 @@ std::size_t padded_size(std::span<const std::byte> scalars) {
 
 std::byte* address(sdk::Buffer* buffer, std::uint64_t offset) {
   return static_cast<std::byte*>(buffer->host_pointer()) + offset;
+}
+
+/// On Linux the steady clock is CLOCK_MONOTONIC.
+std::uint64_t monotonic_ns() {
+  return static_cast<std::uint64_t>(
+      std::chrono::nanoseconds(Clock::now().time_since_epoch()).count());
+}
+
+/// No count can pass this device's limit, and a grid with a 0 has no workgroup to run.
+sdk::Dim3 read_counts(const sdk::IndirectCounts& indirect) {
+  sdk::Dim3 counts{};
+  std::memcpy(counts.data(), address(indirect.buffer, indirect.offset), sizeof counts);
+  std::copy_n(counts.begin(), indirect.used.size(), indirect.used.begin());
+  return counts;
 }
 
 /// A count past 64 bits is cut short, at a workgroup that it would take centuries to reach.
@@ -43,7 +64,8 @@ class DispatchJob final : public Job {
         entry_(kernel.entry()),
         arguments_(arguments),
         first_(dispatch.first_group),
-        count_(dispatch.group_count) {}
+        count_(dispatch.group_count),
+        longest_call_(1 + largest_call_cost / std::max<std::uint64_t>(kernel.group_cost(), 1)) {}
 
  private:
   void run(std::uint64_t begin, std::uint64_t end, std::byte* scratch) const noexcept override {
@@ -52,11 +74,14 @@ class DispatchJob final : public Job {
     auto y = static_cast<std::uint32_t>(row % count_[1]);
     auto z = static_cast<std::uint32_t>(row / count_[1]);
     std::uint64_t left = end - begin;
-    while (left != 0 && arguments_.stop->load(std::memory_order_relaxed) == 0) {
-      const auto length = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, count_[0] - x));
+    while (left != 0 && !stopped()) {
+      const auto length =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>({left, count_[0] - x, longest_call_}));
       entry_(&arguments_, scratch, first_[0] + x, first_[0] + x + length, first_[1] + y,
              first_[2] + z);
       left -= length;
+      x += length;
+      if (x != count_[0]) continue;
       x = 0;
       if (++y == count_[1]) {
         y = 0;
@@ -69,6 +94,7 @@ class DispatchJob final : public Job {
   EntryArguments arguments_;
   sdk::Dim3 first_;
   sdk::Dim3 count_;
+  std::uint64_t longest_call_;
 };
 
 /// Calls `write(offset, size)` on pieces of a range of bytes.
@@ -80,7 +106,10 @@ class TransferJob final : public Job {
 
  private:
   void run(std::uint64_t begin, std::uint64_t end, std::byte*) const noexcept override {
-    write_(begin * block_size, std::min(end * block_size, size_) - begin * block_size);
+    const std::uint64_t last = std::min(end * block_size, size_);
+    for (std::uint64_t at = begin * block_size; at < last && !stopped(); at += largest_piece) {
+      write_(at, std::min(last - at, largest_piece));
+    }
   }
 
   std::uint64_t size_;
@@ -145,10 +174,16 @@ sdk::Dispatch Batch::keep(sdk::Dispatch dispatch) {
 
 void Batch::run(ThreadPool& pool, Scratch& scratch) noexcept {
   const auto stopped = [this] { return stop_.load(std::memory_order_relaxed) != 0; };
+  const std::span<heddle_interval> intervals = completion_.intervals();
+  std::uint64_t now = intervals.empty() ? 0 : monotonic_ns();
   std::size_t done = 0;
   try {
     while (done < commands_.size() && !stopped()) {
       std::visit([&](const auto& command) { execute(command, pool, scratch); }, commands_[done]);
+      if (!intervals.empty()) {
+        const std::uint64_t begin = std::exchange(now, monotonic_ns());
+        intervals[done] = {begin, now};
+      }
       if (!stopped()) statuses_[done++] = HEDDLE_STATUS_OK;
     }
   } catch (const std::exception& error) {
@@ -160,7 +195,8 @@ void Batch::run(ThreadPool& pool, Scratch& scratch) noexcept {
   completion_(statuses_, done == commands_.size() ? "" : "the work was cancelled");
 }
 
-void Batch::execute(const sdk::Dispatch& dispatch, ThreadPool& pool, Scratch& scratch) {
+void Batch::execute(sdk::Dispatch dispatch, ThreadPool& pool, Scratch& scratch) {
+  if (dispatch.indirect) dispatch.group_count = dispatch.grid = read_counts(*dispatch.indirect);
   // The bytes are this batch's own, and kernels do not write them.
   BindingRange push_constants{const_cast<std::byte*>(dispatch.scalars.data()),
                               dispatch.scalars.size()};

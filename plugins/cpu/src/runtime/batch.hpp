@@ -25,7 +25,7 @@ class Batch {
 
  private:
   sdk::Dispatch keep(sdk::Dispatch dispatch);
-  void execute(const sdk::Dispatch& dispatch, ThreadPool& pool, Scratch& scratch);
+  void execute(sdk::Dispatch dispatch, ThreadPool& pool, Scratch& scratch);
   void execute(const sdk::Copy& copy, ThreadPool& pool, Scratch& scratch);
   void execute(const sdk::Fill& fill, ThreadPool& pool, Scratch& scratch);
 

@@ -42,7 +42,7 @@ bool Job::run_chunk(std::byte* scratch) noexcept {
   std::uint64_t end = 0;
   do {
     const std::uint64_t left = shape_.count - begin;
-    if (left == 0 || stop_.load(std::memory_order_relaxed) != 0) return false;
+    if (left == 0 || stopped()) return false;
     end = begin + std::min(left, std::clamp(left / divisor_, least_chunk_, largest_chunk_));
   } while (!next_.compare_exchange_weak(begin, end, std::memory_order_relaxed));
   run(begin, end, scratch);

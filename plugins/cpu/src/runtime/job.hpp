@@ -33,6 +33,8 @@ class Job {
  protected:
   ~Job() = default;
 
+  [[nodiscard]] bool stopped() const noexcept { return stop_.load(std::memory_order_relaxed) != 0; }
+
  private:
   virtual void run(std::uint64_t begin, std::uint64_t end, std::byte* scratch) const noexcept = 0;
 

@@ -4,6 +4,10 @@
 //
 // A watcher joins a job at once, but leaves a task alone for a moment: most are waited for straight
 // after being posted, and the waiting thread has the batch in its cache and needs no waking.
+//
+// A step may never end, and may hold every worker. So that other tasks still run, and can be
+// cancelled, one more thread stands by. It takes a backlog that has not moved for `patience`, and
+// starts another standby first, since its own step may not end either.
 #include "runtime/thread_pool.hpp"
 
 #include <algorithm>
@@ -28,6 +32,8 @@ constexpr auto task_poll_interval = 2us;
 constexpr auto watch_time = 200us;
 /// How long a job's owner spins for the last chunks of others.
 constexpr auto straggler_time = 100us;
+/// Long beside a chunk, and short beside the time allowed for a cancellation.
+constexpr auto patience = 20ms;
 /// Each thread that finds work wakes this many more, so waking takes logarithmic time.
 constexpr std::uint32_t wake_fan_out = 2;
 
@@ -60,10 +66,12 @@ struct ThreadPool::Offer {
 };
 
 ThreadPool::ThreadPool(std::uint32_t size) : size_(size) {
-  workers_.reserve(size);
+  workers_.reserve(std::size_t{size} + 1);
   const BlockedSignals blocked;
   try {
     while (workers_.size() < size) workers_.emplace_back([this] { work(); });
+    const Lock lock = acquire(mutex_);
+    add_standby();
   } catch (const std::exception& error) {
     stop_workers();
     throw sdk::Error(HEDDLE_STATUS_OUT_OF_MEMORY,
@@ -80,6 +88,7 @@ void ThreadPool::stop_workers() noexcept {
     offers_made_.fetch_add(1, relaxed);
   }
   work_arrived_.notify_all();
+  standby_needed_.notify_all();
   for (std::thread& worker : workers_) worker.join();
 }
 
@@ -225,6 +234,55 @@ void ThreadPool::sleep(Lock& lock) noexcept {
   if (roused_ != 0) --roused_;
 }
 
+void ThreadPool::stand_by() noexcept {
+  pthread_setname_np(pthread_self(), "heddle-cpu");
+  Lock lock = acquire(mutex_);
+  while (!stopping_) {
+    if (has_overdue_task()) {
+      relieve(lock);
+    } else if (!backlog_) {
+      standby_needed_.wait(lock);
+    } else if (const Backlog backlog = *backlog_; Clock::now() < backlog.deadline) {
+      standby_needed_.wait_until(lock, backlog.deadline);
+    } else {
+      if (oldest_task_.load(relaxed) == backlog.oldest) overdue_ = backlog.newest;
+      backlog_.reset();
+      time_backlog();
+    }
+  }
+}
+
+void ThreadPool::relieve(Lock& lock) noexcept {
+  try {
+    if (idle_standbys_ == 1) add_standby();
+  } catch (const std::exception&) {
+    // With no thread to spare, the rest of the backlog waits for this step.
+  }
+  --idle_standbys_;
+  standby_needed_.notify_one();
+  run_task(lock);
+  ++idle_standbys_;
+  rouse_and_unlock(lock);
+  relock(lock);
+}
+
+/// Standbys stay until the pool ends, so there is at most one more than there have been tasks.
+void ThreadPool::add_standby() {
+  workers_.emplace_back([this] { stand_by(); });
+  ++idle_standbys_;
+}
+
+bool ThreadPool::has_overdue_task() const noexcept {
+  return tasks_ != nullptr && tasks_->serial_ <= overdue_;
+}
+
+/// Wakes a standby at most once in `patience`, and never while the pool keeps up.
+void ThreadPool::time_backlog() noexcept {
+  if (tasks_ == nullptr || backlog_ || !saturated() || has_overdue_task()) return;
+  backlog_ = {tasks_->serial_, tasks_posted_.load(relaxed), Clock::now() + patience};
+  standby_needed_.notify_one();
+}
+
 void ThreadPool::append(Task& task) noexcept {
   task.next_ = nullptr;
   task.serial_ = tasks_posted_.load(relaxed) + 1;
@@ -234,6 +292,7 @@ void ThreadPool::append(Task& task) noexcept {
   ++task_count_;
   tasks_posted_.store(task.serial_, relaxed);
   oldest_task_.store(tasks_->serial_, relaxed);
+  time_backlog();
 }
 
 bool ThreadPool::remove(Task& task) noexcept {
@@ -254,6 +313,7 @@ ThreadPool::Offer* ThreadPool::open_offer() const noexcept {
 
 void ThreadPool::add_busy(int change) noexcept {
   busy_.store(busy_.load(relaxed) + static_cast<std::uint32_t>(change), relaxed);
+  time_backlog();
 }
 
 /// Wakes sleepers for the work that the threads already awake cannot take.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -28,7 +29,8 @@ class Task {
 
 /// Runs tasks, and shares out the jobs that their steps start. A thread that waits for a task can
 /// take it over, and then counts as one of the pool's, so helping does not oversubscribe the cores.
-/// Nothing here allocates after construction, but for a thread's scratch memory growing.
+/// Only when long steps hold every thread does a waiting task get one more. That thread's start,
+/// and scratch memory growing, are all that allocates after construction.
 class ThreadPool {
  public:
   /// Throws `sdk::Error` if the system refuses that many threads.
@@ -62,12 +64,22 @@ class ThreadPool {
  private:
   struct Offer;
 
+  /// Tasks that found every thread busy, by their serial numbers.
+  struct Backlog {
+    std::uint64_t oldest = 0;
+    std::uint64_t newest = 0;
+    Clock::time_point deadline;
+  };
+
   void stop_workers() noexcept;
   void work() noexcept;
   void run_task(Lock& lock) noexcept;
   void join(Offer& offer, Scratch& scratch, Lock& lock) noexcept;
   bool watch(Lock& lock) noexcept;
   void sleep(Lock& lock) noexcept;
+
+  void stand_by() noexcept;
+  void relieve(Lock& lock) noexcept;
 
   bool withdraw(Task& task) noexcept;
   void hand_back(Task* unfinished) noexcept;
@@ -79,11 +91,15 @@ class ThreadPool {
   [[nodiscard]] Offer* open_offer() const noexcept;
   void add_busy(int change) noexcept;
   void rouse_and_unlock(Lock& lock) noexcept;
+  void add_standby();
+  [[nodiscard]] bool has_overdue_task() const noexcept;
+  void time_backlog() noexcept;
 
   const std::uint32_t size_;
   std::vector<std::thread> workers_;
   std::condition_variable work_arrived_;
   std::condition_variable helper_left_;
+  std::condition_variable standby_needed_;
 
   alignas(cache_line_size) std::mutex mutex_;
   Task* tasks_ = nullptr;
@@ -94,6 +110,10 @@ class ThreadPool {
   /// Sleepers that have been told to wake and have not yet done so.
   std::uint32_t roused_ = 0;
   bool stopping_ = false;
+  std::optional<Backlog> backlog_;
+  /// Tasks with serial numbers up to this one go to standbys.
+  std::uint64_t overdue_ = 0;
+  std::uint32_t idle_standbys_ = 0;
 
   // Written under the lock, and read without it. Each group has its own cache line, so that polling
   // one does not slow the thread that writes another.

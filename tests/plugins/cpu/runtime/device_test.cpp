@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <heddle/abi/extensions/host_memory.h>
+#include <heddle/abi/extensions/indirect_dispatch.h>
 #include <heddle/abi/plugin.h>
 
 #include "objects.hpp"
@@ -97,17 +98,50 @@ TEST_F(DeviceTest, RefusesCodeAboveItsCeiling) {
       HasSubstr("needs avx2"));
 }
 
-TEST_F(DeviceTest, StopsAnEndlessLoopAndStaysUsable) {
-  const heddle_ticket ticket = start(compile(R"(
-    layout(local_size_x = 64) in;
+TEST_F(DeviceTest, StopsEveryKindOfLongKernelAndStaysUsable) {
+  // y[0] stays 0. None of these would end within the time that a test has.
+  const char* const bodies[] = {
+      "while (y[0] == 0) ++y[1 + i];",
+      "while (y[0] == 0 && i % 3 == 1) ++y[1 + i];",
+      "while (y[0] == 0) { s[i] = y[1]; barrier(); y[1 + i] = s[31 - i]; barrier(); }",
+      "while (y[0] == 0 && i < 7) { ++y[1 + i]; barrier(); }",
+      "if (i == 5) spin(i);",
+      "for (;;) {}",
+      "R(a) R(b) R(c) R(d) R(e) ++y[1 + i];",
+      "R(a) R(b) R(c) R(d) R(e) { ++y[1 + i]; barrier(); }",
+      "R(a) R(b) R(c) R(d) R(e) { ++y[1 + i]; for (uint k = 0; k < y[0]; ++k) y[k + i] = k; }"};
+  const std::string preamble = R"(
+    #define R(k) for (uint k = 0; k < 1000; ++k)
+    layout(local_size_x = 32) in;
     layout(binding = 0) buffer B { uint y[]; };
-    void main() { while (y[0] == 0) ++y[1 + gl_LocalInvocationIndex]; })"));
-  EXPECT_FALSE(queue->wait(ticket, 20ms));
-  queue->cancel(ticket);
-  queue->wait(ticket, std::nullopt);
-  EXPECT_EQ(status, HEDDLE_STATUS_CANCELLED);
+    shared uint s[32];
+    void spin(uint i) { while (y[0] == 0) ++y[1 + i]; }
+    void main() { uint i = gl_LocalInvocationIndex; )";
+  for (const char* body : bodies) {
+    const heddle_ticket ticket = start(compile(preamble + body + "}"));
+    EXPECT_FALSE(queue->wait(ticket, 20ms)) << body;
+    queue->cancel(ticket);
+    queue->wait(ticket, std::nullopt);
+    EXPECT_EQ(status, HEDDLE_STATUS_CANCELLED) << body;
+  }
   queue->wait(start(compile(store_subgroup_size)), std::nullopt);
   EXPECT_EQ(status, HEDDLE_STATUS_OK);
+}
+
+TEST_F(DeviceTest, ALongWorkgroupPollsForAStopEvenIfNoLoopOfItRepeatsOrIsLong) {
+  const std::atomic<std::uint32_t> stop = 1;
+  const BindingRange binding{reinterpret_cast<std::byte*>(values.data()), sizeof values};
+  const EntryArguments arguments{.bindings = &binding, .stop = &stop, .grid = {1, 1, 1}};
+  for (const std::string bound : {"y[0]", "500"}) {
+    const Kernel loaded(unpack(compile(R"(
+      layout(local_size_x = 1024) in;
+      layout(binding = 0) buffer B { uint y[]; };
+      void main() { y[1] = 1; for (uint k = 0; k < )" +
+                                       bound + "; ++k) y[2] += k; }")));
+    Scratch scratch;
+    loaded.entry()(&arguments, scratch.reserve(loaded.scratch_size()), 0, 1, 0, 0);
+    EXPECT_THAT(values, testing::Each(0)) << bound;
+  }
 }
 
 TEST(DeviceIdentity, ChangesWithEachSettingThatAffectsCode) {
@@ -139,10 +173,10 @@ TEST(Plugin, OffersOneCpuThatComputesInHostMemory) {
   EXPECT_EQ(info.subgroup_sizes, 4 | 8 | 16 | 32 | 64);
   heddle_device* device = nullptr;
   ASSERT_EQ(plugin->device->open(instance, 0, &device, &error), HEDDLE_STATUS_OK);
-  EXPECT_NE(
-      plugin->get_extension(device, {HEDDLE_HOST_MEMORY_NAME, sizeof HEDDLE_HOST_MEMORY_NAME - 1},
-                            HEDDLE_HOST_MEMORY_REVISION),
-      nullptr);
+  for (const std::string_view extension :
+       {HEDDLE_HOST_MEMORY_NAME, HEDDLE_TIMESTAMPS_NAME, HEDDLE_INDIRECT_DISPATCH_NAME}) {
+    EXPECT_NE(plugin->get_extension(device, {extension.data(), extension.size()}, 1), nullptr);
+  }
   plugin->device->close(device);
   plugin->instance->destroy(instance);
 }

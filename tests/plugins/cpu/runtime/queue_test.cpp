@@ -109,7 +109,7 @@ TEST_P(QueueTest, RefusesADispatchWithTooFewSlotsAndStaysUsable) {
 }
 
 TEST_P(QueueTest, CopiesAndFillsExactlyTheirRanges) {
-  for (const std::size_t size : {4, 60, 4096, 3'000'004}) {
+  for (const std::size_t size : {4, 60, 4096, 3'000'004, 9'000'004}) {
     for (const std::uint32_t pattern : {0x07070707, 0x01020304}) {
       sdk::Bytes source(size + 16);
       sdk::Bytes target(size + 16);

@@ -29,13 +29,15 @@ Kernel* Rig::endless(std::atomic<bool>& started) {
   });
 }
 
-sdk::Completion Rig::recorder() {
+sdk::Completion Rig::recorder(std::span<heddle_interval> intervals) {
   return sdk::Completion(
-      {this, [](void* context, const heddle_status* statuses, std::uint64_t count, heddle_string) {
+      {this,
+       [](void* context, const heddle_status* statuses, std::uint64_t count, heddle_string) {
          Rig& rig = *static_cast<Rig*>(context);
          const std::lock_guard lock(rig.mutex_);
          rig.completions_.emplace_back(statuses, statuses + count);
-       }});
+       }},
+      intervals);
 }
 
 Statuses Rig::run(const std::vector<sdk::Command>& commands) {

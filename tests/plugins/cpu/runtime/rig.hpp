@@ -30,7 +30,7 @@ class Rig {
   Kernel* endless(std::atomic<bool>& started);
 
   /// Adds the statuses to `completions()`.
-  sdk::Completion recorder();
+  sdk::Completion recorder(std::span<heddle_interval> intervals = {});
   heddle_ticket submit(const std::vector<sdk::Command>& commands) {
     return queue.submit(commands, recorder());
   }

@@ -116,6 +116,32 @@ TEST(Threads, ALongLaunchLetsAnotherQueueThrough) {
   rig.queue.wait(ticket, std::nullopt);
 }
 
+TEST(Threads, EndlessKernelsOnEveryThreadDoNotKeepOtherQueuesFromRunningOrStopping) {
+  for (const std::uint32_t threads : {1, 3}) {
+    Rig rig(threads);
+    std::atomic<std::uint32_t> stuck = 0;
+    Kernel* endless = rig.kernel([&](const Group& group) {
+      ++stuck;
+      await([&] { return *group.arguments.stop != 0; });
+    });
+    const std::vector<sdk::Command> one = {dispatch(endless)};
+    const std::vector<sdk::Command> quick = {dispatch(rig.kernel([](const Group&) {}))};
+    rig.submit({dispatch(endless, {threads, 1, 1})});
+    await([&] { return stuck == threads; });
+    Queue second(rig.pool);
+    Queue third(rig.pool);
+    second.submit(one, rig.recorder());
+    third.cancel(third.submit(one, rig.recorder()));
+    // A wait with a timeout never lends its own thread.
+    EXPECT_TRUE(third.wait(third.submit(quick, rig.recorder()), 1min));
+    EXPECT_THAT(rig.completions(), testing::ElementsAre(Statuses{HEDDLE_STATUS_CANCELLED},
+                                                        Statuses{HEDDLE_STATUS_OK}));
+    second.cancel(1);
+    EXPECT_TRUE(second.wait(1, 1min));
+    rig.queue.cancel(1);
+  }
+}
+
 TEST(Threads, AnIdlePoolFallsAsleepAndStaysSo) {
   Rig rig(3);
   Kernel* kernel = rig.kernel([](const Group&) {});
@@ -165,8 +191,9 @@ TEST(Threads, AWarmLaunchAllocatesNothing) {
   launch.slots = slots;
   launch.scalars = scalars;
   const sdk::Command command = launch;
+  heddle_interval interval{};
   const sdk::Completion ignore(
-      {nullptr, [](void*, const heddle_status*, std::uint64_t, heddle_string) {}});
+      {nullptr, [](void*, const heddle_status*, std::uint64_t, heddle_string) {}}, {&interval, 1});
 
   const std::uint64_t cold = allocations;
   rig.queue.wait(rig.queue.submit({&command, 1}, ignore), std::nullopt);

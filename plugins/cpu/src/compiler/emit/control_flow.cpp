@@ -3,9 +3,14 @@
 // block. Whenever no lane is left running, control moves to the innermost place where some may be
 // waiting. So no statement runs under an empty mask, and lanes meet again at the end of every
 // block.
+//
+// A workgroup that may be long polls for a stop: when it starts, on each pass of a loop or region
+// that may be long itself, and once before each of the middling ones, which could add up.
 #include "compiler/emit/control_flow.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 namespace heddle::cpu::emit {
 namespace {
@@ -15,8 +20,11 @@ using ir::Nodes;
 using ir::Op;
 using ir::Type;
 
-/// A loop that may run more instructions than this checks on each pass whether it has been stopped.
-constexpr double max_unpolled_cost = 1 << 16;
+/// Work is a cost times the invocations that pay it, as the slowest operations go lane by lane.
+/// Above these amounts it is long, or middling.
+constexpr double long_work = 1 << 21;
+constexpr double middling_work = 1 << 15;
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 /// Up to this cost, the way to an exit is run without first testing that any lane takes it.
 constexpr unsigned max_untested_cost = 6;
 
@@ -29,12 +37,13 @@ class ControlFlow {
         storage_(storage),
         function_(function),
         emit_simple_(emit_simple),
-        escapes_(find_escapes(function)) {}
+        escapes_(find_escapes(function)),
+        width_(function.invocations()),
+        long_pass_(work(function.body) > long_work) {}
 
-  /// Leaves an open place to add instructions, which is unreachable after a terminator.
-  void emit_open(const Nodes& body) {
-    emit(body);
-    if (!body.empty() && body.back()->kind() == ir::Kind::terminator) code_.begin(code_.label());
+  void emit_group() {
+    if (long_pass_) poll();
+    emit_open(function_.body);
   }
 
  private:
@@ -61,6 +70,38 @@ class ControlFlow {
         default: emit_simple_(*node);
       }
     }
+  }
+
+  /// Leaves an open place to add instructions, which is unreachable after a terminator.
+  void emit_open(const Nodes& body) {
+    emit(body);
+    if (!body.empty() && body.back()->kind() == ir::Kind::terminator) code_.begin(code_.label());
+  }
+
+  double work(const Nodes& body) const { return running_cost(body).value_or(unbounded) * width_; }
+
+  /// That of all the passes of a loop or region that stands at the current place.
+  double work(const Node& node) const {
+    if (node.op == Op::region) return work(node.body);
+    return node.immediate == 0 ? unbounded : work(node.body) * static_cast<double>(node.immediate);
+  }
+
+  void poll_before(const Node& node) {
+    const double amount = work(node);
+    if (long_pass_ && amount > middling_work && amount <= long_work) poll();
+  }
+
+  /// Returns from the kernel if it has been stopped.
+  void poll() {
+    const Value stop = code_.load(code_.int_type(32), storage_.stop_flag());
+    LLVMSetOrdering(stop, LLVMAtomicOrderingMonotonic);
+    LLVMSetAlignment(stop, sizeof(std::uint32_t));
+    const Label stopped = code_.label();
+    const Label onward = code_.label();
+    code_.branch(code_.compare(LLVMIntNE, stop, 0), stopped, onward, true);
+    code_.begin(stopped);
+    LLVMBuildRetVoid(code_);
+    code_.begin(onward);
   }
 
   Frame& open(const Node& node) {
@@ -181,6 +222,7 @@ class ControlFlow {
   }
 
   void emit_loop(const Node& node) {
+    poll_before(node);
     for (const Node* exit : escapes_[&node]) frames_[exit->target].waiting |= exit->varying();
     const Frame& frame = open(node);
     arrive(node, node);
@@ -193,19 +235,8 @@ class ControlFlow {
   void emit_repeat(const Node& node) {
     const Node& loop = *open_.back();
     arrive(node, loop);
-    const Label top = frames_[&loop].resume;
-    const double pass_cost = running_cost(loop.body).value_or(0);
-    if (loop.immediate != 0 &&
-        pass_cost * static_cast<double>(loop.immediate) <= max_unpolled_cost) {
-      return code_.jump(top);
-    }
-    const Value stop = code_.load(code_.int_type(32), storage_.stop_flag());
-    LLVMSetOrdering(stop, LLVMAtomicOrderingMonotonic);
-    LLVMSetAlignment(stop, sizeof(std::uint32_t));
-    const Label stopped = code_.label();
-    code_.branch(code_.compare(LLVMIntNE, stop, 0), stopped, top, true);
-    code_.begin(stopped);
-    LLVMBuildRetVoid(code_);
+    if (work(loop) > long_work) poll();
+    code_.jump(frames_[&loop].resume);
   }
 
   void emit_region(const Node& node) {
@@ -213,6 +244,10 @@ class ControlFlow {
       found_in_group_ = zeroed(code_.int_type(1));
     }
     const std::uint32_t invocations = function_.invocations();
+    poll_before(node);
+    const bool polls = work(node) > long_work;
+    width_ = std::min<std::uint32_t>(lanes_.count, invocations);
+    const bool long_group = std::exchange(long_pass_, work(node.body) > long_work);
     code_.count(code_.u32(0), code_.u32(invocations), lanes_.count, [&](Value base) {
       storage_.vector_base = base;
       if (invocations % lanes_.count != 0) {
@@ -220,8 +255,11 @@ class ControlFlow {
         lanes_.active = lanes_.from_condition(LLVMBuildICmp(code_, LLVMIntSLT, lanes_.numbers(),
                                                             code_.splat(left, lanes_.count), ""));
       }
+      if (polls) poll();
       emit_open(node.body);
     });
+    width_ = invocations;
+    long_pass_ = long_group;
     lanes_.active = nullptr;
   }
 
@@ -242,6 +280,11 @@ class ControlFlow {
   const ir::Function& function_;
   const std::function<void(const Node&)>& emit_simple_;
   ir::NodeMap<Nodes> escapes_;
+  /// The invocations that the current statement runs for: a vector's in a region, and otherwise
+  /// all.
+  std::uint32_t width_;
+  /// Whether their way through that region, or else through the kernel, may be long.
+  bool long_pass_;
   ir::NodeMap<Frame> frames_;
   std::vector<const Node*> open_;
   Value found_in_group_ = nullptr;
@@ -251,7 +294,7 @@ class ControlFlow {
 
 void emit_control_flow(Lanes& lanes, Storage& storage, const ir::Function& function,
                        const std::function<void(const Node&)>& emit_simple) {
-  ControlFlow(lanes, storage, function, emit_simple).emit_open(function.body);
+  ControlFlow(lanes, storage, function, emit_simple).emit_group();
 }
 
 }  // namespace heddle::cpu::emit
