@@ -11,5 +11,5 @@ heddle_add_test(benchmark_kernels_test
   LIBRARIES heddle_on_target heddle_workloads)
 
 heddle_add_test(kernel_meaning_test
-  SOURCES arithmetic_test.cpp launch_test.cpp memory_test.cpp
+  SOURCES arithmetic_test.cpp launch_test.cpp memory_test.cpp source_meaning_test.cpp
   LIBRARIES heddle_on_target)

@@ -1,5 +1,6 @@
 #include "compile_hlsl.hpp"
 
+#include <fmt/core.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -9,6 +10,45 @@
 #include "workgroup.hpp"
 
 namespace heddle::sdk::shader {
+namespace {
+
+std::uint32_t signed_like_dividend(std::uint32_t opcode) {
+  if (opcode == spv::OpSMod) return spv::OpSRem;
+  return opcode == spv::OpFMod ? std::uint32_t{spv::OpFRem} : opcode;
+}
+
+/// glslang writes GLSL's operations where HLSL's differ. In HLSL a remainder has the sign of the
+/// dividend, and a prefix sum or product leaves out the lane's own value.
+void restore_hlsl_meaning(Words& module) {
+  for (const Instruction instruction : Instructions(module)) {
+    const std::span words = std::span(module).subspan(
+        static_cast<std::size_t>(instruction.words().data() - module.data()));
+    const spv::Op opcode = instruction.opcode();
+    if (opcode == spv::OpSpecConstantOp) {
+      words[3] = signed_like_dividend(words[3]);
+    } else if (opcode >= spv::OpGroupNonUniformIAdd && opcode <= spv::OpGroupNonUniformFMul) {
+      if (words[4] == spv::GroupOperationInclusiveScan) words[4] = spv::GroupOperationExclusiveScan;
+    } else {
+      words[0] = (words[0] & ~spv::OpCodeMask) | signed_like_dividend(opcode);
+    }
+  }
+}
+
+/// glslang leaves out an operation that it parses but cannot translate, and says so only in a log.
+void refuse_omissions(std::string_view log, std::string_view text, std::string_view name) {
+  constexpr std::string_view label = "Missing functionality: ";
+  const std::size_t found = log.find(label);
+  if (found == std::string_view::npos) return;
+  std::string_view missing = log.substr(found + label.size());
+  missing = missing.substr(0, missing.find('\n'));
+  // The log has no name for this one.
+  constexpr std::string_view compare_store = "InterlockedCompareStore";
+  if (text.find(compare_store) != std::string_view::npos) missing = compare_store;
+  throw Error(HEDDLE_STATUS_UNSUPPORTED,
+              fmt::format("{}: glslang's HLSL lacks an operation: {}", name, missing));
+}
+
+}  // namespace
 
 Words compile_hlsl(const std::string& text, const std::string& name,
                    const std::string& entry_point) {
@@ -42,6 +82,8 @@ Words compile_hlsl(const std::string& text, const std::string& name,
   spv::SpvBuildLogger logger;
   Words words;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words, &logger, &options);
+  refuse_omissions(logger.getAllMessages(), text, name);
+  restore_hlsl_meaning(words);
   return words;
 }
 
