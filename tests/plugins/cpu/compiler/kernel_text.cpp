@@ -4,8 +4,7 @@
 
 namespace heddle::cpu {
 
-CompiledKernel compile_body(const std::string& body, const CompileOptions& options,
-                            const std::string& size) {
+sdk::shader::Shader shader_with(const std::string& body, const std::string& size) {
   const std::string source = R"(#version 450
     #extension GL_KHR_shader_subgroup_arithmetic : require
     #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -23,7 +22,12 @@ CompiledKernel compile_body(const std::string& body, const CompileOptions& optio
 )" + body + "}";
   const sdk::Translation translation =
       sdk::shader::translate({.language = "glsl", .source_name = "test.comp", .source = source});
-  return compile(sdk::shader::specialise({.module = translation.module}), options);
+  return sdk::shader::specialise({.module = translation.module});
+}
+
+CompiledKernel compile_body(const std::string& body, const CompileOptions& options,
+                            const std::string& size) {
+  return compile(shader_with(body, size), options);
 }
 
 std::string dump(const std::string& form, const std::string& body, Isa isa,

@@ -9,6 +9,9 @@ namespace heddle::cpu {
 
 /// `body` is that of `main`. It sees `i` (the global id), `t` (the local index), the push constant
 /// `n`, the buffers `x` (read only), `y`, `counts` and `points`, and the shared `tile` and `total`.
+sdk::shader::Shader shader_with(const std::string& body,
+                                const std::string& size = "local_size_x = 256");
+
 CompiledKernel compile_body(const std::string& body, const CompileOptions& options,
                             const std::string& size = "local_size_x = 256");
 

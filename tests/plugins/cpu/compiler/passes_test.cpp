@@ -1,8 +1,11 @@
 // The shape that each pass gives a kernel. Results are checked by the language and random tests.
+#include "compiler/passes/passes.hpp"
+
 #include <gmock/gmock.h>
 
 #include <heddle/sdk/error.hpp>
 
+#include "compiler/read/read.hpp"
 #include "kernel_text.hpp"
 
 namespace heddle::cpu {
@@ -39,6 +42,21 @@ TEST(Uniformity, ConstantsVaryAfterADivergentBranch) {
 TEST(Uniformity, ATestAgainstAWholeNumberOfVectorsIsScalar) {
   EXPECT_THAT(usual_path("if (t < 64) y[i] = 1;"), lacks("b1.lane"));
   EXPECT_THAT(usual_path("if (t < 65) y[i] = 1;"), has("b1.lane"));
+}
+
+TEST(Promotion, ALoopsTemporariesAreNotPassedToItsExits) {
+  std::string body = "float a = x[i]; for (uint k = 0; k < n; ++k) {";
+  for (int copy = 0; copy < 50; ++copy) {
+    body += "{ float v; if (a < 1) v = y[k]; else v = a * a; if (v > 2) continue; a += v; }";
+  }
+  ir::Function function = read(shader_with(body + "} y[i] = a;"), default_subgroup_size);
+  passes::close_scopes(function);
+  passes::promote_variables(function);
+  std::size_t most = 0;
+  ir::walk(function.body, [&](const ir::Node& node) {
+    if (node.kind() == ir::Kind::terminator) most = std::max(most, node.operands.size());
+  });
+  EXPECT_EQ(most, 2U) << "only a and k go round the loop";
 }
 
 TEST(Unrolling, AShortLoopGoesAndItsArrayBecomesValues) {

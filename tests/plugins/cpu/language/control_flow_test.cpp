@@ -239,6 +239,40 @@ TEST_P(ControlFlow, ClocksAdvance) {
                {0}, {1});
 }
 
+TEST_P(ControlFlow, VariablesKeepTheirValuesOnPassesThatDoNotStoreThem) {
+  expect_words(R"(
+    layout(local_size_x = 4) in;
+    void main() {
+      uint kept = 1, late = 2, either, reused = x[0] * 10, sum = reused;
+      for (uint k = 0; k < x[0]; ++k) {
+        if (k == I) kept = 10 * k;
+        sum += kept + late;
+        if (k == 1) continue;
+        late = 100 * k;
+        if (I % 2 == 0) either = k; else either = 2 * k;
+        for (uint j = 0; j < k; ++j) {
+          sum += either;
+          either = 1000;
+        }
+        reused = k;
+        sum += reused;
+        if (k == I + 1) { reused = sum * 3; y[4] = 0; }
+      }
+      y[I] = sum;
+    })",
+               {4}, {3252, 3288, 3294, 3290, 0});
+}
+
+TEST_P(ControlFlow, FloatModesThatTheCpuLacksAreRefusedByName) {
+  for (const std::string mode : {"DenormFlushToZero", "RoundingModeRTZ"}) {
+    expect_error(ErrorCode::unsupported, {mode}, [&] {
+      (void)assemble({.capabilities = "OpCapability " + mode,
+                      .interface = "\nOpExecutionMode %main " + mode + " 32",
+                      .code = "OpReturn"});
+    });
+  }
+}
+
 TEST_P(ControlFlow, WhatTheCpuLacksIsRefusedByNameAndLine) {
   expect_error(ErrorCode::unsupported, {"probe:5", "OpGroupNonUniformPartitionNV"}, [&] {
     (void)compile(R"(#extension GL_NV_shader_subgroup_partitioned : require

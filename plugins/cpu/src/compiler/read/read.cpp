@@ -11,6 +11,9 @@ void check_execution_modes(const reader::Context& context) {
     if (mode[1] == spv::ExecutionModeRoundingModeRTZ) {
       context.refuse("the execution mode RoundingModeRTZ");
     }
+    if (mode[1] == spv::ExecutionModeDenormFlushToZero) {
+      context.refuse("the execution mode DenormFlushToZero");
+    }
   }
 }
 
