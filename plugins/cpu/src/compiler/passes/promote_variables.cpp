@@ -102,8 +102,11 @@ class Promoter : public Rewriter {
   void trace(const Nodes& body) {
     for (const Node* node : body) {
       ++position_;
-      if (Slot* slot = slot_of_[node]) {
-        node->op == Op::load ? keep_live(*slot) : stored_since_.set(*slot, position_);
+      Slot* slot = slot_of_[node];
+      if (slot != nullptr && node->op == Op::load) {
+        keep_live(*slot);
+      } else if (slot != nullptr) {
+        stored_since_.set(*slot, position_);
       } else if (node->op == Op::exit) {
         for (auto& [output, since] : outputs_[node->target]) {
           since = std::min(since, output->stored_since);
