@@ -55,6 +55,22 @@ TEST_P(SourceMeaning, ANarrowIndexWorksInAKernelWithoutUint) {
   EXPECT_EQ(y.read()[200], 7);
 }
 
+TEST_P(SourceMeaning, AFunctionMayBeTheOnlyNarrowArithmetic) {
+  const auto y = runtime.buffer(Words{0xfff9, 200, 3, 0});
+  compile(R"(
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    layout(local_size_x = 1) in;
+    layout(binding = 0) readonly buffer X { uint16_t wide; uint8_t narrow; float16_t real; };
+    layout(binding = 1) buffer Y { int y[]; };
+    void main() {
+      y[0] = int(abs(int16_t(y[0]))) + int(wide);
+      y[1] = int(max(uint8_t(y[1]), narrow));
+      y[2] = int(float(abs(real)));
+    })")
+      .launch(groups(1), {runtime.buffer(Words{0x0005'0010, 0xc400}).as<std::byte>(), y.as<int>()});
+  EXPECT_EQ(y.read(), (Words{23, 200, 4, 0}));
+}
+
 TEST_P(SourceMeaning, HlslRemaindersHaveTheSignOfTheDividend) {
   const std::vector<float> reals{-5.5F, 5.5F, -0.25F, 7};
   const std::vector<float> rests{-1.5F, 1.5F, -0.25F, 1};
