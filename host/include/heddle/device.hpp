@@ -4,9 +4,17 @@
 
 namespace heddle {
 
+class Runtime;
+
 namespace detail {
 struct DeviceHandle;
 }
+
+/// All that a compile takes.
+struct KernelRecipe {
+  KernelDefinition definition;
+  KernelConfiguration configuration{};
+};
 
 /// What a device is. A GPU interface that is carried out in software counts as `cpu`.
 enum class DeviceKind { other, cpu, integrated_gpu, discrete_gpu, virtual_gpu };
@@ -68,6 +76,9 @@ class HEDDLE_API Device {
   /// Valid while any handle from its runtime lives.
   [[nodiscard]] const DeviceInfo& info() const noexcept;
 
+  /// The runtime that it belongs to.
+  [[nodiscard]] Runtime runtime() const noexcept;
+
   /// Short for `info().id` and `info().name`.
   [[nodiscard]] const std::string& id() const noexcept { return info().id; }
   [[nodiscard]] const std::string& name() const noexcept { return info().name; }
@@ -80,6 +91,12 @@ class HEDDLE_API Device {
   /// The same on another thread.
   [[nodiscard]] PendingKernel compile_async(const KernelDefinition& definition,
                                             const KernelConfiguration& configuration = {}) const;
+
+  /// For code that generates kernels: gives the kernel that an earlier call with this key gave, at
+  /// the cost of a look-up, or else compiles what `make` gives. Start keys with a name of your own.
+  /// A device remembers the last 1,024 that were used.
+  [[nodiscard]] Kernel compile_once(std::string_view key,
+                                    const std::function<KernelRecipe()>& make) const;
 
   /// What the kernel would take, found without generating code.
   [[nodiscard]] Parameters reflect(const KernelDefinition& definition,

@@ -15,6 +15,7 @@
 #include <heddle/kernel_configuration.hpp>
 #include <heddle/kernel_definition.hpp>
 #include <heddle/metrics.hpp>
+#include <heddle/parallel_for.hpp>
 #include <heddle/parameters.hpp>
 #include <heddle/runtime.hpp>
 #include <heddle/runtime_options.hpp>

@@ -9,8 +9,9 @@ class Device;
 struct Selection;
 
 namespace detail {
+class Core;
 struct KernelHandle;
-}
+}  // namespace detail
 
 /// Where a compile got its code.
 enum class KernelOrigin { compiler, memory_cache, disk_cache };
@@ -20,6 +21,13 @@ class HEDDLE_API Kernel {
  public:
   /// No kernel. Every call but `valid` throws `invalid_argument`.
   Kernel() noexcept = default;
+  Kernel(const Kernel&) = default;
+  Kernel(Kernel&&) noexcept = default;
+  Kernel& operator=(Kernel other) noexcept {
+    core_.swap(other.core_);
+    state_.swap(other.state_);
+    return *this;
+  }
 
   /// False for no kernel, once its device has been lost, and in a forked child.
   [[nodiscard]] bool valid() const noexcept;
@@ -76,6 +84,8 @@ class HEDDLE_API Kernel {
 
  private:
   friend detail::Internals;
+  /// First, so that it is let go of last.
+  std::shared_ptr<detail::Core> core_;
   std::shared_ptr<const detail::KernelHandle> state_;
 };
 

@@ -95,6 +95,10 @@ class HEDDLE_API Runtime {
   [[nodiscard]] PendingKernel compile_async(const KernelDefinition& definition,
                                             const KernelConfiguration& configuration = {}) const;
 
+  /// As `Device::compile_once`, on the device that `compile` would choose.
+  [[nodiscard]] Kernel compile_once(std::string_view key,
+                                    const std::function<KernelRecipe()>& make) const;
+
   /// Runs `calls`, and gives the launches, copies, fills and writes that it made on this thread, in
   /// place of carrying them out. Their events have already succeeded. A buffer of zeros that it
   /// makes is cleared by each replay. Reading, mapping or synchronising a buffer meanwhile throws.
@@ -131,8 +135,17 @@ class HEDDLE_API Runtime {
   }
   template <Element T, std::size_t N>
   [[nodiscard]] Buffer<T> borrow(std::span<T, N> memory) const {
-    return Buffer<T>(borrow_bytes(std::as_bytes(memory), std::is_const_v<T>));
+    return Buffer<T>(borrow_bytes(std::as_bytes(memory), std::is_const_v<T>, true));
   }
+
+  /// The same for memory whose contents do not matter yet, so that no device is sent them.
+  template <Element T, std::size_t N>
+  [[nodiscard]] Buffer<T> borrow_for_output(std::span<T, N> memory) const {
+    return Buffer<T>(borrow_bytes(std::as_writable_bytes(memory), false, false));
+  }
+
+  /// Gives a message to the log sink, as Heddle's own go.
+  void log(LogLevel level, std::string_view message) const;
 
   /// Gives back the memory that the pools keep for reuse, on every device and the host.
   void release_idle_memory() const;
@@ -143,7 +156,10 @@ class HEDDLE_API Runtime {
   void wait_idle() const;
 
  private:
-  [[nodiscard]] AnyBuffer borrow_bytes(std::span<const std::byte> memory, bool read_only) const;
+  friend Device;
+  explicit Runtime(std::shared_ptr<detail::Core> core) noexcept : core_(std::move(core)) {}
+  [[nodiscard]] AnyBuffer borrow_bytes(std::span<const std::byte> memory, bool read_only,
+                                       bool defined) const;
   std::shared_ptr<detail::Core> core_;
 };
 

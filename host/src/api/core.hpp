@@ -5,6 +5,7 @@
 
 #include "auto/auto_device.hpp"
 #include "cache/kernel_cache.hpp"
+#include "kernels/kernel_memo.hpp"
 #include "plugins/backend.hpp"
 #include "schedule/scheduler.hpp"
 #include "settings/configuration.hpp"
@@ -28,6 +29,7 @@ struct Engine final : ExitListener {
   Scheduler scheduler;
   /// After the scheduler, whose channels its kernels point to.
   KernelCache cache{configuration, log};
+  KernelMemo memo;
   std::atomic<std::uint64_t> last_kernel_id = 0;
   /// No handle is left, so nobody can see the results of its work.
   std::atomic<bool> orphaned = false;
@@ -35,7 +37,7 @@ struct Engine final : ExitListener {
 
 /// What the application's handles share. Work in flight never holds it, so the last to let go is
 /// one of the application's threads and never a plugin's.
-class Core {
+class Core : public std::enable_shared_from_this<Core> {
  public:
   explicit Core(const Options& options) : engine_(new Engine(options)) {}
   Core(const Core&) = delete;

@@ -65,11 +65,17 @@ struct Internals {
     return device;
   }
 
-  static Kernel make_kernel(std::shared_ptr<const KernelHandle> handle) noexcept {
+  static Kernel make_kernel(std::shared_ptr<Core> core,
+                            std::shared_ptr<const KernelHandle> handle) noexcept {
     Kernel kernel;
+    kernel.core_ = std::move(core);
     kernel.state_ = std::move(handle);
     return kernel;
   }
+
+  static const std::shared_ptr<const KernelHandle>& handle(const Kernel& kernel) noexcept {
+ return kernel.state_;
+}
 
   static PendingKernel make_pending(Event event, std::shared_ptr<const Kernel> kernel) noexcept {
     PendingKernel pending;

@@ -36,7 +36,7 @@ const KernelConfiguration& Kernel::configuration() const {
 
 Device Kernel::device() const {
   const KernelHandle& kernel = checked(state_);
-  return Internals::make_device(kernel.core, kernel.target.channel().device,
+  return Internals::make_device(core_, kernel.target.channel().device,
                                 kernel.automatic ? kernel.automatic->device : nullptr);
 }
 
@@ -54,7 +54,7 @@ const TextPairs& Kernel::plan() const { return checked(state_).compiled->plan; }
 
 Kernel Kernel::bind(ArgumentList arguments) const {
   const KernelHandle& kernel = checked(state_);
-  return Internals::make_kernel(kernel.automatic ? bind_for_auto(kernel, arguments)
+  return Internals::make_kernel(core_, kernel.automatic ? bind_for_auto(kernel, arguments)
                                                  : bind_arguments(kernel, arguments));
 }
 

@@ -50,6 +50,20 @@ PendingKernel compile_elsewhere(const std::shared_ptr<Core>& core, const Compile
       plan_compile(core, [=] { *kernel = compiler.compile(definition, configuration); }), kernel);
 }
 
+template <class Compiler>
+Kernel compile_unless_known(const std::shared_ptr<Core>& core, const Compiler& compiler,
+                            const void* scope, std::string_view key,
+                            const std::function<KernelRecipe()>& make) {
+  KernelMemo& memo = core->engine().memo;
+  Kernel kernel = Internals::make_kernel(core, memo.find(scope, key));
+  // The settings may have another device for a kernel whose own has been lost.
+  if (kernel.valid()) return kernel;
+  const KernelRecipe recipe = make();
+  kernel = compiler.compile(recipe.definition, recipe.configuration);
+  memo.keep(scope, key, Internals::handle(kernel));
+  return kernel;
+}
+
 }  // namespace
 
 std::string_view version() noexcept { return HEDDLE_VERSION; }
@@ -112,6 +126,14 @@ PendingKernel Runtime::compile_async(const KernelDefinition& definition,
   return compile_elsewhere(core_, *this, definition, configuration);
 }
 
+Kernel Runtime::compile_once(std::string_view key, const std::function<KernelRecipe()>& make) const {
+  return compile_unless_known(core_, *this, nullptr, key, make);
+}
+
+void Runtime::log(LogLevel level, std::string_view message) const {
+  core_->engine().log(level, message);
+}
+
 Metrics Runtime::metrics() const { return Meter::metrics(core_->engine().meter); }
 
 AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents contents) const {
@@ -131,10 +153,10 @@ AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents conte
   return made;
 }
 
-AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only) const {
+AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only, bool defined) const {
   // With `read_only` no handle to it allows a write.
   const std::span bytes(const_cast<std::byte*>(memory.data()), memory.size());
-  return Internals::make_buffer(make_handle(core_, bytes.size(), bytes, read_only), bytes.size(),
+  return Internals::make_buffer(make_handle(core_, bytes.size(), bytes, read_only, defined), bytes.size(),
                                 {}, read_only);
 }
 
@@ -156,7 +178,7 @@ const DeviceInfo& Device::info() const noexcept {
 Kernel Device::compile(const KernelDefinition& definition,
                        const KernelConfiguration& configuration) const {
   const auto& [core, accelerator, automatic] = *state_;
-  return Internals::make_kernel(automatic != nullptr
+  return Internals::make_kernel(core, automatic != nullptr
                                     ? compile_for_auto(core, *automatic, definition, configuration)
                                     : compile_on(core, *accelerator, definition, configuration));
 }
@@ -165,6 +187,12 @@ PendingKernel Device::compile_async(const KernelDefinition& definition,
                                     const KernelConfiguration& configuration) const {
   return compile_elsewhere(state_->core, *this, definition, configuration);
 }
+
+Kernel Device::compile_once(std::string_view key, const std::function<KernelRecipe()>& make) const {
+  return compile_unless_known(state_->core, *this, &info(), key, make);
+}
+
+Runtime Device::runtime() const noexcept { return Runtime(state_->core); }
 
 Parameters Device::reflect(const KernelDefinition& definition,
                            const KernelConfiguration& configuration) const {

@@ -123,7 +123,7 @@ Selection explain_auto(const KernelHandle& kernel, const Grid& grid, ArgumentLis
     Accelerator& device = *choices.device->candidates[i];
     std::string& reason = explanation.reasons[i];
     if (i == explanation.candidate) {
-      selection.device = Internals::make_device(kernel.core, device);
+      selection.device = Internals::make_device(kernel.core->shared_from_this(), device);
       selection.reason = std::move(reason);
       continue;
     }

@@ -77,7 +77,7 @@ Event check_and_issue(const KernelHandle& kernel, const LaunchExtent& extent,
   } else {
     launch.counts = counts_region(*std::get<const AnyBuffer*>(extent), *kernel.core);
   }
-  return issue_launch(kernel.core, kernel.target, launch, bound.open_scalars());
+  return issue_launch(kernel.core->shared_from_this(), kernel.target, launch, bound.open_scalars());
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ KernelPointer compile_on(const std::shared_ptr<Core>& core, Accelerator& device,
   const std::shared_ptr<const CompiledKernel>& kernel = compilation.kernel;
   const auto [x, y, z] = kernel->workgroup_size;
   return std::make_shared<KernelHandle>(
-      KernelHandle{.core = core,
+      KernelHandle{.core = core.get(),
                    .compiled = kernel,
                    .target = {{kernel, &kernel->loaded},
                               &meter.kernel(device.info(), definition.name(), kernel->plan),

@@ -9,7 +9,8 @@ namespace heddle::detail {
 struct AutoKernel;
 
 struct KernelHandle {
-  std::shared_ptr<Core> core;
+  /// Kept alive by the `Kernel`, so that the runtime itself can keep a handle.
+  Core* core;
   std::shared_ptr<const CompiledKernel> compiled;
   LaunchTarget target;
   BoundArguments arguments;

@@ -56,8 +56,8 @@ Storage::Storage(std::uint64_t size, Contents contents, MemoryPool& host_pool)
       zeroed_(contents == Contents::zeros),
       host_pool_(&host_pool) {}
 
-Storage::Storage(std::span<std::byte> borrowed, bool read_only)
-    : ledger(borrowed.size(), Ledger::only(host_location), false),
+Storage::Storage(std::span<std::byte> borrowed, bool read_only, bool defined)
+    : ledger(borrowed.size(), defined ? Ledger::only(host_location) : Ledger::everywhere, false),
       size_(borrowed.size()),
       read_only_(read_only),
       host_(borrowed.data()) {}

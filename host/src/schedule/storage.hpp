@@ -19,7 +19,7 @@ struct Placement {
 class Storage : public std::enable_shared_from_this<Storage> {
  public:
   Storage(std::uint64_t size, Contents contents, MemoryPool& host_pool);
-  Storage(std::span<std::byte> borrowed, bool read_only);
+  Storage(std::span<std::byte> borrowed, bool read_only, bool defined);
 
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
 
