@@ -39,7 +39,8 @@ Command::Command(Target on)
 
 Command::~Command() { std::filesystem::remove_all(folder); }
 
-Outcome Command::execute(const std::string& program, const Arguments& arguments) const {
+Outcome Command::execute(const std::string& program, const Arguments& arguments,
+ const std::function<void(int)>& meanwhile) const {
   Arguments line = Arguments{program} + arguments, environment = variables;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -53,6 +54,7 @@ Outcome Command::execute(const std::string& program, const Arguments& arguments)
                                 pointers(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), program);
+  if (meanwhile) meanwhile(child);
 
   int status = 0;
   if (waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category());

@@ -1,6 +1,8 @@
 // Runs the real programs, as a user would.
 #pragma once
 
+#include <functional>
+
 #include <gtest/gtest.h>
 
 #include "tools/targets.hpp"
@@ -23,7 +25,9 @@ class Command : public testing::Test {
   explicit Command(Target on = targets().front());
   ~Command() override;
 
-  [[nodiscard]] Outcome execute(const std::string& program, const Arguments& arguments) const;
+  /// `meanwhile` gets the process's id.
+  [[nodiscard]] Outcome execute(const std::string& program, const Arguments& arguments,
+ const std::function<void(int)>& meanwhile = {}) const;
 
   /// It must succeed, with nothing on standard error. Gives its standard output.
   std::string succeed(const Arguments& arguments) const;

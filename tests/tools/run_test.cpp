@@ -1,6 +1,9 @@
+#include <csignal>
 #include <filesystem>
+#include <thread>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include "cli/data/npy.hpp"
 #include "cli/data/png.hpp"
@@ -165,6 +168,38 @@ TEST_F(Run, TheTimeoutEndsAKernelThatWouldRunForYears) {
                            "--print y --timeout 1.5"),
                  1, {"long_loop.comp: timed out after 1.5 s"});
   EXPECT_EQ(succeed(identity("int", "1") + words("--print data --timeout 1e30")), "data = 1\n");
+}
+
+TEST_F(Run, CtrlCCancelsTheLaunchAndKeepsOnlyTheTrace) {
+  // The tests themselves may be a background job, which ignores it.
+  const auto earlier = std::signal(SIGINT, SIG_DFL);
+  const auto interrupt = [&](int child) {
+    while (!std::filesystem::exists(folder + "/.cache")) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    kill(child, SIGINT);
+  };
+  const Outcome outcome =
+      execute(COMMAND,
+              Arguments{"run", input("long_loop.comp")} +
+                  words("--groups 65535,65535 --arg y=zeros:4 --arg steps=4000000000 "
+                        "--save y=y.npy --trace trace.json"),
+              interrupt);
+  std::signal(SIGINT, earlier);
+  EXPECT_EQ(outcome.status, -SIGINT);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("long_loop.comp: interrupted while"));
+  EXPECT_FALSE(std::filesystem::exists(folder + "/y.npy"));
+  if (target.is_cpu() && outcome.err.ends_with("running\n")) {
+    EXPECT_THAT(read("trace.json"), testing::HasSubstr("long_loop"));
+  }
+}
+
+TEST_F(Run, TheTraceHasEveryLaunch) {
+  succeed(identity("int", "1") + words("--repeat 3 --trace trace.json --device auto"));
+  int launches = 0;
+  const auto trace = nlohmann::json::parse(read("trace.json"));
+  for (const auto& event : trace.at("traceEvents")) launches += event.value("cat", "") == "launch";
+  EXPECT_EQ(launches, 4);
+  expect_failure(identity("int", "1") + words("--trace missing/trace.json"), 2, {"--trace"});
 }
 
 TEST_F(Run, TheTimeoutCoversCompiling) {

@@ -47,7 +47,7 @@ void add_runtime_flags(CLI::App& command, Options& options) {
 
 void add_compile_flags(CLI::App& command, Options& options) {
   command.add_option("FILE", options.file, "GLSL, SPIR-V (.spv) or HLSL (.hlsl)")->required();
-  add(command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan or vulkan:1");
+  add(command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan:1 or auto");
   add(command, "--block", "X[,Y[,Z]]", options.block, "The workgroup size");
   add(command, "--entry", "NAME", options.entry, "The function to run, in place of main");
   add(command, "-D", "NAME[=VALUE]", options.defines, "Define a macro");
@@ -67,6 +67,7 @@ void add_run_flags(CLI::App& command, Options& options) {
   add(command, "--save", "NAME=FILE", options.saves, "Save a buffer as .npy, .png or .bin");
   add(command, "--repeat", "N", options.repeat, "Time N more launches");
   add(command, "--seed", "SEED", options.seed, "Get other numbers from random:N");
+  add(command, "--trace", "FILE", options.trace, "Write a timeline that Perfetto opens");
   command.footer(run_examples);
 }
 

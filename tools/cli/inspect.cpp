@@ -90,7 +90,7 @@ std::string_view to_string(Binding::Kind kind) {
 }
 
 std::string inspect_kernel(const Options& options) {
-  const Watchdog watchdog(options.timeout, options.file);
+  Watchdog watchdog(options.timeout, options.file);
   KernelConfiguration configuration = make_configuration(options);
   if (!options.dumps.empty()) {
     configuration.set_option("dump", fmt::to_string(fmt::join(options.dumps, ",")));

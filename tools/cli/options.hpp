@@ -30,6 +30,7 @@ struct Options {
   std::optional<std::string> threads;
   std::optional<std::string> repeat;
   std::optional<std::string> seed;
+  std::optional<std::string> trace;
   Words prints;
   Words saves;
 

@@ -1,4 +1,7 @@
+#include <heddle/metrics.hpp>
+
 #include "cli/commands.hpp"
+#include "cli/data/file.hpp"
 #include "cli/outputs.hpp"
 #include "cli/reports.hpp"
 #include "cli/watchdog.hpp"
@@ -48,6 +51,25 @@ std::string to_text(const RunReport& report) {
   return text;
 }
 
+/// Runs `action`, and then writes any trace, of a failure too.
+void traced(const Runtime& runtime, const Options& options, const std::function<void()>& action) {
+  if (!options.trace) return action();
+  const std::string subject = "--trace " + *options.trace;
+  concerning(subject, [&] { check_writable(*options.trace); });
+  const Metrics metrics = runtime.metrics();
+  metrics.start_trace();
+  std::exception_ptr failure;
+  try {
+    action();
+  } catch (const Error& error) {
+    if (error.is_usage_error()) throw;
+    failure = std::current_exception();
+  }
+  const std::string text = metrics.to_chrome_trace();
+  concerning(subject, [&] { replace_file(*options.trace, std::as_bytes(std::span(text))); });
+  if (failure) std::rethrow_exception(failure);
+}
+
 }  // namespace
 
 std::string run_kernel(const Options& options) {
@@ -63,8 +85,11 @@ std::string run_kernel(const Options& options) {
   const Runtime runtime = make_runtime(options);
   const Device device = choose_device(runtime, options, definition.name());
 
-  watchdog.now("compiling");
   RunReport report;
+  std::vector<SavedFile> saves;
+  std::vector<Bytes> contents;
+  traced(runtime, options, [&] {
+  watchdog.now("compiling");
   report.compile_ms = timing::milliseconds([&] {
     report.kernel = compile_with_constants(device, definition, configuration, arguments, options);
   });
@@ -72,19 +97,19 @@ std::string run_kernel(const Options& options) {
   watchdog.now("filling its buffers");
   const BoundKernel bound = bind_arguments(runtime, report.kernel, arguments, options);
   const std::vector<NamedBuffer> prints = check_prints(options, bound);
-  const std::vector<SavedFile> saves = check_saves(options, bound);
+  saves = check_saves(options, bound);
 
   watchdog.now("running");
-  const auto launch = [&] { bound.kernel.launch(grid).wait(); };
+  const auto launch = [&] { watchdog.wait_for(bound.kernel.launch(grid)); };
   launch();
   for (std::size_t i = 0; i < prints.size(); ++i) {
     report.printed.emplace_back(options.prints[i], prints[i].numbers());
   }
-  std::vector<Bytes> contents;
   for (const SavedFile& save : saves) contents.push_back(save.encode());
   for (std::uint32_t i = 0; i < repeats; ++i) {
     report.launch_ms.push_back(timing::milliseconds(launch));
   }
+  });
   std::ranges::sort(report.launch_ms);
 
   watchdog.stop();
