@@ -33,6 +33,11 @@ inline std::vector<Target> targets() {
   add(__builtin_cpu_supports("sse4.2"), "cpu_sse42", "sse4.2");
 #endif
   add(true, "cpu_scalar", "scalar");
+#if defined(__SANITIZE_ADDRESS__)
+  // The sanitizer cannot see generated code, and the random kernels take it through the compiler
+  // under every strategy.
+  all.resize(1);
+#endif
 #endif
 #if HEDDLE_TEST_VULKAN
   all.push_back({"vulkan", "vulkan", "vulkan:llvmpipe", "validation", "true"});

@@ -3,6 +3,10 @@ add_library(cpu_maths_sweep STATIC sweep.cpp)
 target_link_libraries(cpu_maths_sweep PUBLIC heddle_cpu_maths heddle_cpu_runtime)
 
 heddle_add_test(cpu_maths_test SOURCES accuracy_test.cpp LIBRARIES cpu_maths_sweep fmt::fmt)
+# Sanitized, the functions are many times slower, and give the same results.
+if(HEDDLE_SANITIZERS)
+  set_tests_properties(cpu_maths_test PROPERTIES ENVIRONMENT HEDDLE_MATHS_STRIDE=65521)
+endif()
 
 get_target_property(objects heddle_cpu_maths HEDDLE_VARIANT_OBJECTS)
 if(objects)

@@ -16,8 +16,8 @@ heddle_add_test(random_cpu_test SOURCES cpu_test.cpp LIBRARIES random_kernels he
 # In two halves, to use two cores. A sanitized compiler is several times slower, so it gets fewer.
 add_test(NAME random_cpu_test_2 COMMAND random_cpu_test --gtest_brief=1)
 if(HEDDLE_SANITIZERS)
-  set(first_seeds 0-24)
-  set(second_seeds 25-49)
+  set(first_seeds 0-9)
+  set(second_seeds 10-19)
 else()
   set(first_seeds 0-99)
   set(second_seeds 100-199)
