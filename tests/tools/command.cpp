@@ -40,7 +40,7 @@ Command::Command(Target on)
 Command::~Command() { std::filesystem::remove_all(folder); }
 
 Outcome Command::execute(const std::string& program, const Arguments& arguments,
- const std::function<void(int)>& meanwhile) const {
+                         const std::function<void(int)>& meanwhile) const {
   Arguments line = Arguments{program} + arguments, environment = variables;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -27,7 +27,7 @@ class Command : public testing::Test {
 
   /// `meanwhile` gets the process's id.
   [[nodiscard]] Outcome execute(const std::string& program, const Arguments& arguments,
- const std::function<void(int)>& meanwhile = {}) const;
+                                const std::function<void(int)>& meanwhile = {}) const;
 
   /// It must succeed, with nothing on standard error. Gives its standard output.
   std::string succeed(const Arguments& arguments) const;

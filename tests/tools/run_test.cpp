@@ -197,7 +197,7 @@ TEST_F(Run, TheTraceHasEveryLaunch) {
   succeed(identity("int", "1") + words("--repeat 3 --trace trace.json --device auto"));
   int launches = 0;
   const auto trace = nlohmann::json::parse(read("trace.json"));
-  for (const auto& event : trace.at("traceEvents")) launches += event.value("cat", "") == "launch";
+  for (const auto& event : trace.at("traceEvents")) launches += event.value("cat", "") == "kernel";
   EXPECT_EQ(launches, 4);
   expect_failure(identity("int", "1") + words("--trace missing/trace.json"), 2, {"--trace"});
 }

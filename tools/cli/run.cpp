@@ -89,26 +89,26 @@ std::string run_kernel(const Options& options) {
   std::vector<SavedFile> saves;
   std::vector<Bytes> contents;
   traced(runtime, options, [&] {
-  watchdog.now("compiling");
-  report.compile_ms = timing::milliseconds([&] {
-    report.kernel = compile_with_constants(device, definition, configuration, arguments, options);
-  });
+    watchdog.now("compiling");
+    report.compile_ms = timing::milliseconds([&] {
+      report.kernel = compile_with_constants(device, definition, configuration, arguments, options);
+    });
 
-  watchdog.now("filling its buffers");
-  const BoundKernel bound = bind_arguments(runtime, report.kernel, arguments, options);
-  const std::vector<NamedBuffer> prints = check_prints(options, bound);
-  saves = check_saves(options, bound);
+    watchdog.now("filling its buffers");
+    const BoundKernel bound = bind_arguments(runtime, report.kernel, arguments, options);
+    const std::vector<NamedBuffer> prints = check_prints(options, bound);
+    saves = check_saves(options, bound);
 
-  watchdog.now("running");
-  const auto launch = [&] { watchdog.wait_for(bound.kernel.launch(grid)); };
-  launch();
-  for (std::size_t i = 0; i < prints.size(); ++i) {
-    report.printed.emplace_back(options.prints[i], prints[i].numbers());
-  }
-  for (const SavedFile& save : saves) contents.push_back(save.encode());
-  for (std::uint32_t i = 0; i < repeats; ++i) {
-    report.launch_ms.push_back(timing::milliseconds(launch));
-  }
+    watchdog.now("running");
+    const auto launch = [&] { watchdog.wait_for(bound.kernel.launch(grid)); };
+    launch();
+    for (std::size_t i = 0; i < prints.size(); ++i) {
+      report.printed.emplace_back(options.prints[i], prints[i].numbers());
+    }
+    for (const SavedFile& save : saves) contents.push_back(save.encode());
+    for (std::uint32_t i = 0; i < repeats; ++i) {
+      report.launch_ms.push_back(timing::milliseconds(launch));
+    }
   });
   std::ranges::sort(report.launch_ms);
 

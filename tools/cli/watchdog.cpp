@@ -43,7 +43,7 @@ Watchdog::Watchdog(const std::optional<std::string>& seconds, const std::string&
   sigemptyset(&signals_);
   sigaddset(&signals_, wake_signal);
   // A shell has its background jobs ignore Ctrl-C.
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
   if (action.sa_handler != SIG_IGN) sigaddset(&signals_, SIGINT);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);

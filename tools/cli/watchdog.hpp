@@ -11,8 +11,8 @@
 namespace heddle::cli {
 
 /// Ends the process at Ctrl-C, or with status 1 once `--timeout` has passed. It first cancels any
-/// launch, and lets the command tidy up. But neither a compiler nor a GPU can be made to stop, so it
-/// does not wait for long. Make it before any other thread.
+/// launch, and lets the command tidy up. But neither a compiler nor a GPU can be made to stop, so
+/// it does not wait for long. Make it before any other thread.
 class Watchdog {
  public:
   Watchdog(const std::optional<std::string>& seconds, const std::string& file);

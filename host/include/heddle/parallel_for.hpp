@@ -150,7 +150,8 @@ class LoopArgument<Buffer<T>> {
   using Item = T;
   LoopArgument(const Runtime& /*runtime*/, const Buffer<T>& buffer) : buffer_(buffer) {}
   [[nodiscard]] LoopParameter parameter() const {
-    return {type_of<std::remove_const_t<T>>, buffer_.any().as({}), 1, buffer_.size(), {buffer_.size()}};
+    return {
+        type_of<std::remove_const_t<T>>, buffer_.any().as({}), 1, buffer_.size(), {buffer_.size()}};
   }
   static Elements<T> traced(const TraceId* steps) { return Elements<T>(steps); }
 
@@ -222,9 +223,9 @@ Event split_loop(const Loop& loop, const std::array<Range, Rank>& ranges, Given&
   return [&]<std::size_t... i>(std::index_sequence<i...>) {
     // Host containers are copied back as these temporaries end.
     Event event;
-    event = run_loop(
-        loop, ranges, std::get<sizeof...(i)>(all), std::make_index_sequence<Rank>(),
-        LoopArgument<std::tuple_element_t<i, Kinds>>(loop.runtime(), std::get<i>(all))...);
+    event =
+        run_loop(loop, ranges, std::get<sizeof...(i)>(all), std::make_index_sequence<Rank>(),
+                 LoopArgument<std::tuple_element_t<i, Kinds>>(loop.runtime(), std::get<i>(all))...);
     return event;
   }(std::make_index_sequence<sizeof...(Given) - 1>());
 }

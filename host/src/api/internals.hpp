@@ -74,8 +74,8 @@ struct Internals {
   }
 
   static const std::shared_ptr<const KernelHandle>& handle(const Kernel& kernel) noexcept {
- return kernel.state_;
-}
+    return kernel.state_;
+  }
 
   static PendingKernel make_pending(Event event, std::shared_ptr<const Kernel> kernel) noexcept {
     PendingKernel pending;

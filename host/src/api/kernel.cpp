@@ -55,7 +55,7 @@ const TextPairs& Kernel::plan() const { return checked(state_).compiled->plan; }
 Kernel Kernel::bind(ArgumentList arguments) const {
   const KernelHandle& kernel = checked(state_);
   return Internals::make_kernel(core_, kernel.automatic ? bind_for_auto(kernel, arguments)
-                                                 : bind_arguments(kernel, arguments));
+                                                        : bind_arguments(kernel, arguments));
 }
 
 Event Kernel::launch(const Grid& grid, ArgumentList arguments) const {

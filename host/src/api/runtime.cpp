@@ -126,7 +126,8 @@ PendingKernel Runtime::compile_async(const KernelDefinition& definition,
   return compile_elsewhere(core_, *this, definition, configuration);
 }
 
-Kernel Runtime::compile_once(std::string_view key, const std::function<KernelRecipe()>& make) const {
+Kernel Runtime::compile_once(std::string_view key,
+                             const std::function<KernelRecipe()>& make) const {
   return compile_unless_known(core_, *this, nullptr, key, make);
 }
 
@@ -153,11 +154,12 @@ AnyBuffer Runtime::buffer(ElementType element, std::size_t count, Contents conte
   return made;
 }
 
-AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only, bool defined) const {
+AnyBuffer Runtime::borrow_bytes(std::span<const std::byte> memory, bool read_only,
+                                bool defined) const {
   // With `read_only` no handle to it allows a write.
   const std::span bytes(const_cast<std::byte*>(memory.data()), memory.size());
-  return Internals::make_buffer(make_handle(core_, bytes.size(), bytes, read_only, defined), bytes.size(),
-                                {}, read_only);
+  return Internals::make_buffer(make_handle(core_, bytes.size(), bytes, read_only, defined),
+                                bytes.size(), {}, read_only);
 }
 
 void Runtime::release_idle_memory() const {
@@ -178,9 +180,9 @@ const DeviceInfo& Device::info() const noexcept {
 Kernel Device::compile(const KernelDefinition& definition,
                        const KernelConfiguration& configuration) const {
   const auto& [core, accelerator, automatic] = *state_;
-  return Internals::make_kernel(core, automatic != nullptr
-                                    ? compile_for_auto(core, *automatic, definition, configuration)
-                                    : compile_on(core, *accelerator, definition, configuration));
+  return Internals::make_kernel(
+      core, automatic != nullptr ? compile_for_auto(core, *automatic, definition, configuration)
+                                 : compile_on(core, *accelerator, definition, configuration));
 }
 
 PendingKernel Device::compile_async(const KernelDefinition& definition,

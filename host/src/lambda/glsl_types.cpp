@@ -28,7 +28,7 @@ std::string safe_name(char prefix, std::size_t number, std::string_view name) {
 }
 
 std::string_view vector_prefix(ScalarType type) {
-  constexpr std::array prefixes{"",  "b", "i8",  "u8",  "i16", "u16", "i",
+  constexpr std::array prefixes{"",  "b",   "i8",  "u8",  "i16", "u16", "i",
                                 "u", "i64", "u64", "f16", "",    "d"};
   return prefixes[static_cast<std::size_t>(type)];
 }
@@ -77,8 +77,9 @@ std::size_t GlslTypes::alignment_of(const TracedType& type) {
 std::string GlslTypes::padding(std::size_t from, std::size_t to, std::size_t alignment) {
   if (round_up_to(from, alignment) == to) return {};
   const bool words = to % 4 == 0 && round_up_to(from, 4) < to;
-  return fmt::format("  {} padding{}[{}];\n", name_of(words ? ScalarType::uint32 : ScalarType::uint8),
-                     from, words ? (to - round_up_to(from, 4)) / 4 : to - from);
+  return fmt::format("  {} padding{}[{}];\n",
+                     name_of(words ? ScalarType::uint32 : ScalarType::uint8), from,
+                     words ? (to - round_up_to(from, 4)) / 4 : to - from);
 }
 
 std::string GlslTypes::struct_name(const TracedType& type) {
@@ -90,16 +91,18 @@ std::string GlslTypes::struct_name(const TracedType& type) {
   for (const TracedMember& member : members) {
     const std::size_t alignment = alignment_of(*member.type);
     if (member.offset % alignment != 0 || type.size % alignment != 0) {
-      throw Error(ErrorCode::invalid_argument,
-                  fmt::format("{} is packed, and a kernel needs its member '{}' aligned to {} bytes",
-                              type.name, member.name, alignment));
+      throw Error(
+          ErrorCode::invalid_argument,
+          fmt::format("{} is packed, and a kernel needs its member '{}' aligned to {} bytes",
+                      type.name, member.name, alignment));
     }
     body += padding(end, member.offset, alignment);
     body += fmt::format("  {} {};\n", name_of(*member.type), member_name(type, member.offset));
     end = member.offset + member.type->size;
   }
   body += padding(end, type.size, alignment_of(type));
-  const auto [entry, added] = structs_.try_emplace(body, safe_name('S', structs_.size(), type.name));
+  const auto [entry, added] =
+      structs_.try_emplace(body, safe_name('S', structs_.size(), type.name));
   if (added) declarations_ += fmt::format("struct {} {{\n{}}};\n", entry->second, body);
   return known_[&type] = entry->second;
 }

@@ -21,7 +21,8 @@ Loop::Loop(const Device& device, std::source_location site)
 Loop::Loop(const Runtime& runtime, std::source_location site) : runtime_(runtime), site_(site) {}
 
 Loop::Settings& Loop::edit() {
-  const auto own = settings_ ? std::make_shared<Settings>(*settings_) : std::make_shared<Settings>();
+  const auto own =
+      settings_ ? std::make_shared<Settings>(*settings_) : std::make_shared<Settings>();
   settings_ = own;
   return *own;
 }
@@ -55,10 +56,11 @@ namespace {
 int length_of(Range range) {
   if (range.end <= range.begin) return 0;
   if (range.begin < INT32_MIN || range.end > INT32_MAX || range.end - range.begin > INT32_MAX) {
-    throw Error(ErrorCode::limit_exceeded,
-                fmt::format("the range from {} to {} passes the limit: its ends and its length must "
-                            "each fit an int",
-                            range.begin, range.end));
+    throw Error(
+        ErrorCode::limit_exceeded,
+        fmt::format("the range from {} to {} passes the limit: its ends and its length must "
+                    "each fit an int",
+                    range.begin, range.end));
   }
   return static_cast<int>(range.end - range.begin);
 }
@@ -79,8 +81,9 @@ void check_shape(const LoopParameter& parameter) {
   for (const std::size_t extent : std::span(parameter.extents).first(parameter.rank)) {
     shape += fmt::format("{}{}", shape.empty() ? "" : " x ", static_cast<std::int64_t>(extent));
   }
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("a buffer of {} elements cannot have the shape {}", parameter.size, shape));
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format("a buffer of {} elements cannot have the shape {}", parameter.size, shape));
 }
 
 /// The steps that a kernel starts with, and the launch's arguments that go with them.
@@ -194,9 +197,10 @@ KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
   if (keeps_changing(history, bytes)) {
     loop.runtime_.log(
         LogLevel::warning,
-        fmt::format("kernel '{}' has been compiled in {} different forms. A value that it captures, "
-                    "or a global, keeps changing; pass that to parallel_for as an argument",
-                    name(), history.traces.size()));
+        fmt::format(
+            "kernel '{}' has been compiled in {} different forms. A value that it captures, "
+            "or a global, keeps changing; pass that to parallel_for as an argument",
+            name(), history.traces.size()));
   }
   return {{name(), write_glsl(steps, block)}, KernelConfiguration().set_bounds(settings.bounds)};
 }
@@ -238,8 +242,10 @@ Event LoopCall::run() const {
   if (settings != nullptr && settings->source_sink) settings->source_sink(kernel.source());
 
   std::array<std::uint64_t, 3> size{1, 1, 1};
-  for (std::size_t i = 0; i < ranges.size(); ++i) size[ranges.size() - 1 - i] = length_of(ranges[i]);
-  return kernel.launch(threads(size[0], size[1], size[2]), std::span<const Argument>(prologue->arguments));
+  for (std::size_t i = 0; i < ranges.size(); ++i)
+    size[ranges.size() - 1 - i] = length_of(ranges[i]);
+  return kernel.launch(threads(size[0], size[1], size[2]),
+                       std::span<const Argument>(prologue->arguments));
 }
 
 }  // namespace detail

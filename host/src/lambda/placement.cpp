@@ -71,8 +71,8 @@ std::vector<StepPlacement> place_steps(std::span<const TraceStep> steps) {
     if (form == Form::inline_text && !step.is_part() && step.op != TraceOp::copy) ++passed_on.depth;
     for (const std::uint32_t operand : step.operands()) {
       Uses& total = uses[operand];
-      total = {std::min(total.count + passed_on.count, 2U), std::max(total.moment, passed_on.moment),
-               std::max(total.depth, passed_on.depth)};
+      total = {std::min(total.count + passed_on.count, 2U),
+               std::max(total.moment, passed_on.moment), std::max(total.depth, passed_on.depth)};
     }
   }
   return placements;

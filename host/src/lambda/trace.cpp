@@ -55,7 +55,11 @@ std::uint32_t whole_of(std::span<const TraceStep> steps, std::uint32_t index) {
 }
 
 Trace::Trace(std::pmr::memory_resource& memory)
-    : memory_(memory), number_(new_trace_number()), steps_(&memory), homes_(&memory), open_(&memory) {
+    : memory_(memory),
+      number_(new_trace_number()),
+      steps_(&memory),
+      homes_(&memory),
+      open_(&memory) {
   if (active_trace != nullptr) refuse_step("a kernel cannot call parallel_for; use heddle::for_");
   steps_.reserve(512);
   homes_.reserve(512);
@@ -113,9 +117,10 @@ void Trace::follow_structure(const TraceStep& step) {
 TraceId Trace::add(TraceOp op, const TracedType* type, std::initializer_list<TraceId> operands,
                    std::uint64_t literal) {
   if (steps_.size() == step_limit) {
-    throw Error(ErrorCode::limit_exceeded,
-                fmt::format("it has more than {} steps. A C++ loop is unrolled; heddle::for_ is not",
-                            step_limit));
+    throw Error(
+        ErrorCode::limit_exceeded,
+        fmt::format("it has more than {} steps. A C++ loop is unrolled; heddle::for_ is not",
+                    step_limit));
   }
   TraceStep step{.op = op, .type = type, .literal = literal};
   for (const TraceId operand : operands) {

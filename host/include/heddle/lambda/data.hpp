@@ -52,8 +52,7 @@ template <detail::ContiguousRange R>
 template <Element T>
 class Mapped : public Buffer<T> {
  public:
-  Mapped(const Runtime& runtime, HostElements<T> elements)
-      : Buffer<T>(borrow(runtime, elements)) {}
+  Mapped(const Runtime& runtime, HostElements<T> elements) : Buffer<T>(borrow(runtime, elements)) {}
   Mapped(const Mapped&) = delete;
   Mapped& operator=(const Mapped&) = delete;
 

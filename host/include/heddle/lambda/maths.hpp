@@ -51,10 +51,10 @@ HEDDLE_FUNCTION(isnan, bool)
 HEDDLE_FUNCTION(isinf, bool)
 #undef HEDDLE_FUNCTION
 
-#define HEDDLE_FUNCTION(name, Type)                                      \
-  template <class A, class B>                                            \
-    requires detail::Operands<A, B>                                      \
-  [[nodiscard]] auto name(const A& a, const B& b) {                      \
+#define HEDDLE_FUNCTION(name, Type)                                        \
+  template <class A, class B>                                              \
+    requires detail::Operands<A, B>                                        \
+  [[nodiscard]] auto name(const A& a, const B& b) {                        \
     return detail::apply<detail::Type<A, B>>(detail::TraceOp::name, a, b); \
   }
 
@@ -80,7 +80,8 @@ template <class X, class Low, class High>
   requires detail::Operands<X, Low, High>
 [[nodiscard]] auto clamp(const X& x, const Low& low, const High& high) {
   using T = detail::Common<X, Low, High>;
-  return detail::apply<T>(detail::TraceOp::min, detail::apply<T>(detail::TraceOp::max, x, low), high);
+  return detail::apply<T>(detail::TraceOp::min, detail::apply<T>(detail::TraceOp::max, x, low),
+                          high);
 }
 template <Number T>
 [[nodiscard]] Var<T> clamp(const Var<T>& x, const Var<T>& low, const Var<T>& high) {
@@ -135,12 +136,12 @@ HEDDLE_FUNCTION(countl_zero)
 HEDDLE_FUNCTION(countr_zero)
 #undef HEDDLE_FUNCTION
 
-// Each changes an element of a buffer, or a member of one, and gives its old value. Integers have 32
-// or 64 bits; adding and exchanging take a `float` too.
-#define HEDDLE_FUNCTION(name, ...)                                    \
-  template <class T, detail::Numeric Operand>                         \
-    requires(__VA_ARGS__)                                             \
-  Var<T> name(Var<T>& element, const Operand& operand) {              \
+// Each changes an element of a buffer, or a member of one, and gives its old value. Integers have
+// 32 or 64 bits; adding and exchanging take a `float` too.
+#define HEDDLE_FUNCTION(name, ...)                                        \
+  template <class T, detail::Numeric Operand>                             \
+    requires(__VA_ARGS__)                                                 \
+  Var<T> name(Var<T>& element, const Operand& operand) {                  \
     return detail::apply_atomic(detail::TraceOp::name, element, operand); \
   }
 

@@ -32,7 +32,7 @@ HEDDLE_OPERATOR(>>, shift_right, IntegerOperands, detail::Common<A>)
 #define HEDDLE_COMPARISON(symbol, op, first, second)                                      \
   template <class A, class B>                                                             \
     requires detail::Operands<A, B>                                                       \
-  [[nodiscard]] Var<bool> operator symbol(const A& a, const B& b) {                       \
+  [[nodiscard]] Var<bool> operator symbol(const A & a, const B & b) {                     \
     return detail::apply<bool, detail::Common<A, B>>(detail::TraceOp::op, first, second); \
   }
 
@@ -141,9 +141,9 @@ template <detail::Numeric Condition, detail::Numeric A, detail::Numeric B>
                                detail::Common<A, B>>;
   if constexpr (detail::AnyTraced<Condition, A, B>) {
     using detail::step_as;
-    return Var<T>(detail::Adopt{
-        detail::trace(detail::TraceOp::select, detail::type_of<T>,
-                      {step_as<bool>(condition), step_as<T>(a), step_as<T>(b)})});
+    return Var<T>(
+        detail::Adopt{detail::trace(detail::TraceOp::select, detail::type_of<T>,
+                                    {step_as<bool>(condition), step_as<T>(a), step_as<T>(b)})});
   } else {
     return condition ? static_cast<T>(a) : static_cast<T>(b);
   }

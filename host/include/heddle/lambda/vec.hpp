@@ -116,8 +116,8 @@ concept Vector = requires { typename Describe<Plain<T>>::Component; };
 
 /// Two vectors of one type, or a vector and a number that stands for each component.
 template <class A, class B>
-concept VectorOperands = (Vector<A> && (Numeric<B> || std::same_as<Plain<A>, Plain<B>>)) ||
-                         (Numeric<A> && Vector<B>);
+concept VectorOperands =
+    (Vector<A> && (Numeric<B> || std::same_as<Plain<A>, Plain<B>>)) || (Numeric<A> && Vector<B>);
 
 template <std::size_t axis, class T, class Operand>
 decltype(auto) component(const Operand& operand) {
@@ -151,16 +151,16 @@ auto componentwise(const Function& function, const First& first, const More&... 
 }  // namespace detail
 
 // These work component by component. A number is first converted to the components' type.
-#define HEDDLE_OPERATOR(symbol)                                                               \
-  template <class A, class B>                                                                 \
-    requires detail::VectorOperands<A, B>                                                     \
-  [[nodiscard]] auto operator symbol(const A& a, const B& b) {                                \
+#define HEDDLE_OPERATOR(symbol)                                                                  \
+  template <class A, class B>                                                                    \
+    requires detail::VectorOperands<A, B>                                                        \
+  [[nodiscard]] auto operator symbol(const A& a, const B& b) {                                   \
     return detail::componentwise([](const auto& x, const auto& y) { return x symbol y; }, a, b); \
-  }                                                                                           \
-  template <detail::Vector A, class B>                                                        \
-    requires detail::VectorOperands<A, B>                                                     \
-  A& operator symbol##=(A & a, const B & b) {                                                 \
-    return a = a symbol b;                                                                    \
+  }                                                                                              \
+  template <detail::Vector A, class B>                                                           \
+    requires detail::VectorOperands<A, B>                                                        \
+  A& operator symbol##=(A & a, const B & b) {                                                    \
+    return a = a symbol b;                                                                       \
   }
 
 HEDDLE_OPERATOR(+)
@@ -174,15 +174,15 @@ template <detail::Vector A>
   return detail::componentwise([](const auto& x) { return -x; }, a);
 }
 
-#define HEDDLE_FUNCTION(name)                                        \
-  template <detail::Vector A, class... More>                         \
-    requires(detail::VectorOperands<A, More> && ...)                 \
-  [[nodiscard]] auto name(const A& a, const More&... more) {         \
-    const auto on_each = [](const auto&... x) {                      \
-      using std::name;                                               \
-      return +name(x...);                                            \
-    };                                                               \
-    return detail::componentwise(on_each, a, more...);               \
+#define HEDDLE_FUNCTION(name)                                \
+  template <detail::Vector A, class... More>                 \
+    requires(detail::VectorOperands<A, More> && ...)         \
+  [[nodiscard]] auto name(const A& a, const More&... more) { \
+    const auto on_each = [](const auto&... x) {              \
+      using std::name;                                       \
+      return +name(x...);                                    \
+    };                                                       \
+    return detail::componentwise(on_each, a, more...);       \
   }
 
 HEDDLE_FUNCTION(abs)
