@@ -10,7 +10,7 @@ add_library(heddle SHARED
   src/graph/recorder.cpp src/graph/replay.cpp src/graph/segments.cpp
   src/kernels/bound_arguments.cpp src/kernels/compile.cpp src/kernels/description.cpp
   src/kernels/includer.cpp src/kernels/kernel_handle.cpp src/kernels/kernel_memo.cpp
-  src/kernels/layout.cpp
+  src/kernels/layout.cpp src/kernels/native.cpp
   src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
   src/plugins/selection.cpp
   src/schedule/buffer_work.cpp src/schedule/dispatches.cpp src/schedule/lane.cpp
@@ -20,10 +20,11 @@ add_library(heddle SHARED
   src/schedule/waiting.cpp
   src/settings/configuration.cpp src/settings/configuration_file.cpp src/settings/selector.cpp
   src/system/files.cpp src/system/memory_pool.cpp src/system/names.cpp src/system/process.cpp)
+add_subdirectory(src/algorithms)
 add_subdirectory(src/cache)
 add_subdirectory(src/lambda)
 add_subdirectory(src/metrics)
-target_link_libraries(heddle PRIVATE heddle_lambda heddle_metrics)
+target_link_libraries(heddle PRIVATE heddle_algorithms heddle_lambda heddle_metrics)
 add_library(Heddle::heddle ALIAS heddle)
 target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                   PRIVATE src)

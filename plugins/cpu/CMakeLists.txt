@@ -11,6 +11,7 @@ add_library(heddle_cpu_runtime STATIC
   src/runtime/linked_object.cpp
   src/runtime/machine.cpp
   src/runtime/memory.cpp
+  src/runtime/native_kernel.cpp
   src/runtime/queue.cpp
   src/runtime/settings.cpp
   src/runtime/thread_pool.cpp)
@@ -19,10 +20,15 @@ target_link_libraries(heddle_cpu_runtime
   PUBLIC Heddle::sdk Threads::Threads
   PRIVATE heddle_cpu_maths StaticLLVM::StaticLLVM)
 
+find_package(xsimd REQUIRED)
+add_library(heddle_cpu_primitives STATIC
+  src/primitives/combine.cpp src/primitives/primitives.cpp src/primitives/rearrange.cpp)
+target_link_libraries(heddle_cpu_primitives PUBLIC heddle_cpu_runtime PRIVATE xsimd)
+
 add_library(heddle_cpu_device STATIC src/device.cpp)
 target_link_libraries(heddle_cpu_device
   PUBLIC heddle_cpu_runtime
-  PRIVATE heddle_cpu_compiler StaticLLVM::StaticLLVM fmt::fmt)
+  PRIVATE heddle_cpu_compiler heddle_cpu_primitives StaticLLVM::StaticLLVM fmt::fmt)
 
 heddle_add_plugin(heddle-cpu SOURCES src/plugin.cpp LIBRARIES heddle_cpu_device)
 target_compile_definitions(heddle-cpu PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

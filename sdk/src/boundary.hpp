@@ -18,6 +18,8 @@ namespace heddle::sdk::detail {
 
 extern const heddle_timestamps_calls timestamps_calls;
 
+[[nodiscard]] CompileRequest read_compile_request(const heddle_compile_request* source);
+
 inline Device* from_abi(heddle_device* device) { return reinterpret_cast<Device*>(device); }
 inline Buffer* from_abi(heddle_buffer* buffer) { return reinterpret_cast<Buffer*>(buffer); }
 inline std::string_view from_abi(heddle_string text) { return {text.data, text.size}; }

@@ -126,6 +126,14 @@ heddle_status translate(heddle_device* device, const heddle_translate_request* s
 heddle_status compile(heddle_device* device, const heddle_compile_request* source,
                       const heddle_sink* code, const heddle_sink* error) {
   return guard(error, [&] {
+    const Bytes compiled = from_abi(device)->compile(read_compile_request(source));
+    code->write(code->context, compiled.data(), compiled.size());
+  });
+}
+
+}  // namespace
+
+CompileRequest read_compile_request(const heddle_compile_request* source) {
     const auto request = read_request(source, HEDDLE_COMPILE_UNCHECKED_BOUNDS);
     if (request.optimisation > HEDDLE_OPTIMISE_SIZE) {
       refuse_unknown("optimisation level", request.optimisation);
@@ -143,13 +151,8 @@ heddle_status compile(heddle_device* device, const heddle_compile_request* sourc
     if (request.subgroup_size != 0) wrapped.subgroup_size = request.subgroup_size;
     if (request.optimisation != HEDDLE_OPTIMISE_DEFAULT)
       wrapped.optimisation = request.optimisation;
-
-    const Bytes compiled = from_abi(device)->compile(wrapped);
-    code->write(code->context, compiled.data(), compiled.size());
-  });
+  return wrapped;
 }
-
-}  // namespace
 
 constinit const heddle_compiler_calls compiler_calls = {
     .struct_size = sizeof(heddle_compiler_calls), .translate = translate, .compile = compile};

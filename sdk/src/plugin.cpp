@@ -97,21 +97,40 @@ heddle_status import_memory(heddle_device* device, const heddle_import_request* 
 
 void destroy_buffer(heddle_buffer* buffer) { delete from_abi(buffer); }
 
+void hand_over(std::unique_ptr<Kernel> made, heddle_kernel** kernel, heddle_kernel_info* info) {
+  auto loaded = std::make_unique<heddle_kernel>();
+  loaded->kernel = require(std::move(made));
+  loaded->info = loaded->kernel->info();
+  for (const Pair& pair : loaded->info.plan) {
+    loaded->plan.push_back({to_abi(pair.key), to_abi(pair.value)});
+  }
+  heddle_kernel_info result{.subgroup_size = loaded->info.subgroup_size,
+                            .shared_memory_size = loaded->info.shared_memory_size,
+                            .plan = {loaded->plan.data(), loaded->plan.size()}};
+  std::ranges::copy(loaded->info.workgroup_size, result.workgroup_size);
+  write_growable(info, result);
+  *kernel = loaded.release();
+}
+
 heddle_status load_kernel(heddle_device* device, heddle_bytes code, heddle_kernel** kernel,
                           heddle_kernel_info* info, const heddle_sink* error) {
+  return guard(error, [&] { hand_over(from_abi(device)->load(from_abi(code)), kernel, info); });
+}
+
+heddle_status load_native(heddle_device* device, const heddle_compile_request* request,
+                          heddle_native_function function, heddle_kernel** kernel,
+                          heddle_kernel_info* info, const heddle_sink* error) {
   return guard(error, [&] {
-    auto loaded = std::make_unique<heddle_kernel>();
-    loaded->kernel = require(from_abi(device)->load(from_abi(code)));
-    loaded->info = loaded->kernel->info();
-    for (const Pair& pair : loaded->info.plan) {
-      loaded->plan.push_back({to_abi(pair.key), to_abi(pair.value)});
-    }
-    heddle_kernel_info result{.subgroup_size = loaded->info.subgroup_size,
-                              .shared_memory_size = loaded->info.shared_memory_size,
-                              .plan = {loaded->plan.data(), loaded->plan.size()}};
-    std::ranges::copy(loaded->info.workgroup_size, result.workgroup_size);
-    write_growable(info, result);
-    *kernel = loaded.release();
+    NativeKernels& extension = *from_abi(device)->native_kernels();
+    hand_over(extension.load_native(read_compile_request(request), function), kernel, info);
+  });
+}
+
+heddle_status load_primitive(heddle_device* device, const heddle_primitive_request* request,
+                             heddle_kernel** kernel, heddle_kernel_info* info,
+                             const heddle_sink* error) {
+  return guard(error, [&] {
+    hand_over(from_abi(device)->primitives()->load_primitive(read_request(request)), kernel, info);
   });
 }
 
@@ -119,6 +138,12 @@ void destroy_kernel(heddle_kernel* kernel) { delete kernel; }
 
 constexpr heddle_host_memory_calls host_memory_calls = {
     .struct_size = sizeof(heddle_host_memory_calls), .import_memory = import_memory};
+
+constexpr heddle_native_kernels_calls native_kernels_calls = {
+    .struct_size = sizeof(heddle_native_kernels_calls), .load = load_native};
+
+constexpr heddle_primitives_calls primitives_calls = {
+    .struct_size = sizeof(heddle_primitives_calls), .load = load_primitive};
 
 constexpr heddle_indirect_dispatch_calls indirect_dispatch_calls = {
     .struct_size = sizeof(heddle_indirect_dispatch_calls)};
@@ -150,6 +175,12 @@ const void* get_extension(heddle_device* device, heddle_string name,
   };
   if (is(HEDDLE_HOST_MEMORY_NAME, HEDDLE_HOST_MEMORY_REVISION)) {
     return from_abi(device)->host_memory() != nullptr ? &host_memory_calls : nullptr;
+  }
+  if (is(HEDDLE_NATIVE_KERNELS_NAME, HEDDLE_NATIVE_KERNELS_REVISION)) {
+    return from_abi(device)->native_kernels() != nullptr ? &native_kernels_calls : nullptr;
+  }
+  if (is(HEDDLE_PRIMITIVES_NAME, HEDDLE_PRIMITIVES_REVISION)) {
+    return from_abi(device)->primitives() != nullptr ? &primitives_calls : nullptr;
   }
   if (is(HEDDLE_TIMESTAMPS_NAME, HEDDLE_TIMESTAMPS_REVISION)) {
     return from_abi(device)->times_commands() ? &timestamps_calls : nullptr;

@@ -5,6 +5,8 @@
 
 #include <heddle/abi/extensions/host_memory.h>
 #include <heddle/abi/extensions/indirect_dispatch.h>
+#include <heddle/abi/extensions/native_kernels.h>
+#include <heddle/abi/extensions/primitives.h>
 #include <heddle/abi/extensions/timestamps.h>
 #include <heddle/abi/plugin.h>
 
@@ -45,6 +47,10 @@ TEST(AbiLayout, GrowableStructsGainNothingBeforeTheLastFieldOfLevel1) {
   EXPECT_EQ(offsetof(heddle_host_memory_calls, import_memory), 8U);
   EXPECT_EQ(offsetof(heddle_indirect_dispatch, used_counts), 32U);
   EXPECT_EQ(offsetof(heddle_indirect_dispatch_calls, reserved), 4U);
+  EXPECT_EQ(offsetof(heddle_native_call, stop), 56U);
+  EXPECT_EQ(offsetof(heddle_native_kernels_calls, load), 8U);
+  EXPECT_EQ(offsetof(heddle_primitive_request, item_size), 20U);
+  EXPECT_EQ(offsetof(heddle_primitives_calls, load), 8U);
   EXPECT_EQ(offsetof(heddle_timestamps_calls, submit_timed), 8U);
   EXPECT_EQ(offsetof(heddle_host, log), 16U);
   EXPECT_EQ(offsetof(heddle_instance_request, options), 16U);

@@ -32,7 +32,8 @@ enum class Feature {
   float64,
   atomic_int64,
   atomic_float_add,
-  subgroups  ///< The basic, vote, ballot, arithmetic and shuffle operations.
+  subgroups,  ///< The basic, vote, ballot, arithmetic and shuffle operations.
+  primitives  ///< It has its own reduce, scan, compaction and sort.
 };
 
 /// The enumerator's name.

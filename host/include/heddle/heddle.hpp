@@ -1,6 +1,7 @@
 // The whole core API.
 #pragma once
 
+#include <heddle/algorithms.hpp>
 #include <heddle/analyser.hpp>
 #include <heddle/any_buffer.hpp>
 #include <heddle/arguments.hpp>
@@ -15,6 +16,7 @@
 #include <heddle/kernel_configuration.hpp>
 #include <heddle/kernel_definition.hpp>
 #include <heddle/metrics.hpp>
+#include <heddle/native_call.hpp>
 #include <heddle/parallel_for.hpp>
 #include <heddle/parameters.hpp>
 #include <heddle/runtime.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -17,7 +18,17 @@ namespace language {
 inline constexpr std::string_view glsl = "glsl";
 inline constexpr std::string_view spirv = "spirv";
 inline constexpr std::string_view hlsl = "hlsl";
+/// For a device with `Feature::primitives`. The source is a `heddle_primitive_request` of the
+/// plugin ABI. <heddle/algorithms.hpp> is the way to use it.
+inline constexpr std::string_view primitive = "primitive";
 }  // namespace language
+
+class NativeCall;
+
+/// Does a kernel's work for the invocations of one call. See <heddle/native_call.hpp>. Many threads
+/// call it at once, and what it throws fails the launch with `kernel_failed`. It must neither hold
+/// nor use a handle of a runtime's, but for an analyser.
+using NativeFunction = std::function<void(const NativeCall& call)>;
 
 /// A kernel's source, independent of any device. A value: copies are cheap and independent. A
 /// setter invalidates the references that getters gave.
@@ -61,6 +72,11 @@ class HEDDLE_API KernelDefinition {
   /// declared. They are ignored where the plugin reflects.
   [[nodiscard]] const Parameters* declared_parameters() const noexcept;
   KernelDefinition& declare_parameters(Parameters parameters);
+
+  /// What the CPU runs in place of the source; empty by default. The source still gives the
+  /// parameters and the workgroup size, and other devices run it.
+  [[nodiscard]] const NativeFunction& native_function() const noexcept;
+  KernelDefinition& set_native_function(NativeFunction function);
 
  private:
   friend detail::Internals;

@@ -56,6 +56,9 @@ class HEDDLE_API Loop {
   /// Has each call give `sink` the kernel's GLSL.
   Loop& set_source_sink(std::function<void(std::string_view glsl)> sink);
 
+  /// What it is called, and where it runs.
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] Device device() const;
   [[nodiscard]] const Runtime& runtime() const noexcept { return runtime_; }
 
  private:
@@ -71,6 +74,9 @@ class HEDDLE_API Loop {
 };
 
 namespace detail {
+
+/// Throws `limit_exceeded` unless the range is one that `parallel_for` takes.
+HEDDLE_API int length_of(Range range);
 
 /// One buffer or scalar of a call.
 struct LoopParameter {
@@ -100,7 +106,6 @@ struct HEDDLE_API LoopCall {
   void (*trace_body)(void* body, const TraceId* const* steps);
 
  private:
-  [[nodiscard]] std::string name() const;
   [[nodiscard]] KernelRecipe recipe(std::span<const TraceStep> steps) const;
 };
 

@@ -19,6 +19,8 @@ struct KernelDefinition::Data {
   std::string entry_point = "main";
   TextPairs metadata;
   std::optional<Parameters> parameters;
+  /// Shared, so that its address tells the cache which function it is.
+  std::shared_ptr<const NativeFunction> native = std::make_shared<NativeFunction>();
 };
 
 KernelDefinition::KernelDefinition(std::string name, std::string source, std::string_view language)
@@ -80,6 +82,13 @@ KernelDefinition& KernelDefinition::set_metadata(std::string key, std::string va
 
 KernelDefinition& KernelDefinition::declare_parameters(Parameters parameters) {
   edit(data_).parameters = std::move(parameters);
+  return *this;
+}
+
+const NativeFunction& KernelDefinition::native_function() const noexcept { return *data_->native; }
+
+KernelDefinition& KernelDefinition::set_native_function(NativeFunction function) {
+  edit(data_).native = std::make_shared<NativeFunction>(std::move(function));
   return *this;
 }
 

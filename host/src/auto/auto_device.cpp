@@ -41,7 +41,7 @@ DeviceInfo describe_auto(const std::vector<Accelerator*>& candidates) {
   }
   // These are promises about every launch, so every candidate has to make them.
   for (const Feature promise :
-       {Feature::bounds_safety, Feature::stop_running, Feature::host_memory}) {
+       {Feature::bounds_safety, Feature::stop_running, Feature::host_memory, Feature::primitives}) {
     const auto keeps = [&](const Accelerator* each) { return each->info().has(promise); };
     if (!std::ranges::all_of(candidates, keeps)) std::erase(info.features, promise);
   }

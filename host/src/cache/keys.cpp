@@ -101,6 +101,9 @@ CacheKey kernel_key(CacheKey code, const KernelDefinition& definition,
   hash(code.digest, code.device, definition.name(),
        declared != nullptr ? encode_parameters(*declared) : std::string(), configuration.name(),
        configuration.grid(), configuration.bounds(), configuration.constants().size());
+  // The kernel that is kept holds the function, so no other can have that address meanwhile.
+  const NativeFunction& native = definition.native_function();
+  hash(native ? reinterpret_cast<std::uintptr_t>(&native) : 0);
   for (const ConstantSetting& setting : configuration.constants()) {
     hash(setting.key.index(), setting.value.type(), setting.value.bits());
     std::visit([&](const auto& name) { hash(name); }, setting.key);

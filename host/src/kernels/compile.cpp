@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <heddle/abi/extensions/primitives.h>
+
 #include "cache/cached_module.hpp"
 #include "cache/keys.hpp"
 #include "kernels/description.hpp"
 #include "kernels/includer.hpp"
 #include "kernels/layout.hpp"
+#include "kernels/native.hpp"
 #include "system/names.hpp"
 
 namespace heddle::detail {
@@ -199,14 +202,13 @@ std::string generate_code(Accelerator& device, const heddle_compile_request& req
   return code.take();
 }
 
-void load(Accelerator& device, std::string_view code, CompiledKernel& kernel) {
-  const heddle_kernel_calls& calls = device.plugin().kernel;
+/// `call(kernel, info, error)` is one of the plugin's ways to load.
+template <class Call>
+void load(Accelerator& device, CompiledKernel& kernel, const Call& call) {
   heddle_kernel* handle = nullptr;
   heddle_kernel_info info{.struct_size = sizeof info};
-  device.call([&](auto* error) {
-    return calls.load(device.handle(), {code.data(), code.size()}, &handle, &info, error);
-  });
-  kernel.loaded.handle = own(handle, calls.destroy);
+  device.create([&](auto* error) { return call(&handle, &info, error); });
+  kernel.loaded.handle = own(handle, device.plugin().kernel.destroy);
   if (std::ranges::count(info.workgroup_size, 0U) != 0) {
     throw Error(ErrorCode::internal, "the plugin reported an empty workgroup");
   }
@@ -216,6 +218,31 @@ void load(Accelerator& device, std::string_view code, CompiledKernel& kernel) {
   for (const heddle_pair& pair : std::span(info.plan.data, info.plan.count)) {
     kernel.plan.emplace_back(from_abi(pair.key), from_abi(pair.value));
   }
+}
+
+/// False if the kernel has no native function, or the device runs none.
+bool load_native(Accelerator& device, const heddle_compile_request& request,
+                 CompiledKernel& kernel) {
+  if (!kernel.definition.native_function()) return false;
+  const auto calls = device.extension<heddle_native_kernels_calls>(HEDDLE_NATIVE_KERNELS_NAME,
+                                                                   HEDDLE_NATIVE_KERNELS_REVISION);
+  if (calls.load == nullptr) return false;
+  load(device, kernel, [&](auto... results) {
+    return calls.load(device.handle(), &request, native_function_of(kernel), results...);
+  });
+  return true;
+}
+
+void load_primitive(Accelerator& device, CompiledKernel& kernel) {
+  const auto calls =
+      device.extension<heddle_primitives_calls>(HEDDLE_PRIMITIVES_NAME, HEDDLE_PRIMITIVES_REVISION);
+  if (calls.load == nullptr) throw Error(ErrorCode::unsupported, "the device lacks primitives");
+  const std::string& source = kernel.definition.source();
+  heddle_primitive_request request{};
+  std::memcpy(&request, source.data(), std::min(source.size(), sizeof request));
+  request.struct_size = sizeof request;
+  load(device, kernel,
+       [&](auto... results) { return calls.load(device.handle(), &request, results...); });
 }
 
 }  // namespace
@@ -240,6 +267,15 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
   const std::string label = label_of(device, definition, configuration);
   return concerning(label, [&] {
     Channel& channel = core.open(device);
+    const auto new_kernel = [&](const Parameters& parameters) {
+      return std::make_shared<CompiledKernel>(CompiledKernel{
+          definition, configuration, ++engine.last_kernel_id, parameters, {&channel, {}, label}});
+    };
+    if (definition.language() == language::primitive) {
+      const auto kernel = new_kernel(parameters_of({}, definition));
+      load_primitive(device, *kernel);
+      return Compilation{kernel};
+    }
     const CacheKey source = module_key(device, definition, configuration);
     const auto module = obtain_module(engine.cache, source, device, definition, configuration);
     const Parameters& parameters = parameters_of(module->translation, definition);
@@ -249,15 +285,19 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
 
     Compilation result{.origin = KernelOrigin::memory_cache};
     result.kernel = engine.cache.kernel(kernel_key(code, definition, configuration), [&] {
-      const auto kernel = std::make_shared<CompiledKernel>(
-          CompiledKernel{definition, configuration, ++engine.last_kernel_id, parameters});
-      kernel->loaded.label = label;
-      kernel->loaded.channel = &channel;
+      const auto kernel = new_kernel(parameters);
+      if (load_native(device, request.get(), *kernel)) {
+        result.origin = KernelOrigin::compiler;
+        return KernelCache::Loaded{kernel, definition.source().size()};
+      }
       std::size_t code_size = 0;
       result.origin = engine.cache.load_code(
           code, [&] { return generate_code(device, request.get()); },
           [&](std::string_view bytes) {
-            load(device, bytes, *kernel);
+            load(device, *kernel, [&](auto... results) {
+              return device.plugin().kernel.load(device.handle(), {bytes.data(), bytes.size()},
+                                                 results...);
+            });
             code_size = bytes.size();
           });
       if (module->is_new.exchange(false)) result.origin = KernelOrigin::compiler;

@@ -50,8 +50,15 @@ Loop& Loop::set_source_sink(std::function<void(std::string_view)> sink) {
   return *this;
 }
 
+std::string Loop::name() const {
+  if (settings_ && !settings_->name.empty()) return settings_->name;
+  const std::string_view path = site_.file_name();
+  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), site_.line());
+}
+
+Device Loop::device() const { return device_ ? *device_ : runtime_.device_for_kernel(name()); }
+
 namespace detail {
-namespace {
 
 int length_of(Range range) {
   if (range.end <= range.begin) return 0;
@@ -64,6 +71,8 @@ int length_of(Range range) {
   }
   return static_cast<int>(range.end - range.begin);
 }
+
+namespace {
 
 void check_shape(const LoopParameter& parameter) {
   // Rounding cannot matter below the limit on the size.
@@ -180,15 +189,9 @@ void append_bytes(std::pmr::string& key, const T& value) {
 
 }  // namespace
 
-std::string LoopCall::name() const {
-  if (loop.settings_ && !loop.settings_->name.empty()) return loop.settings_->name;
-  const std::string_view path = loop.site_.file_name();
-  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), loop.site_.line());
-}
-
 KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
   const Loop::Settings settings = loop.settings_ ? *loop.settings_ : Loop::Settings();
-  const Device device = loop.device_ ? *loop.device_ : loop.runtime_.device_for_kernel(name());
+  const Device device = loop.device();
   const Dim3 block = settings.block.value_or(default_block(device.info(), ranges.size()));
   if ((ranges.size() < 2 && block.y > 1) || (ranges.size() < 3 && block.z > 1)) {
     throw Error(ErrorCode::invalid_argument, "its block has more dimensions than its ranges");
@@ -200,9 +203,9 @@ KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
         fmt::format(
             "kernel '{}' has been compiled in {} different forms. A value that it captures, "
             "or a global, keeps changing; pass that to parallel_for as an argument",
-            name(), history.traces.size()));
+            loop.name(), history.traces.size()));
   }
-  return {{name(), write_glsl(steps, block)}, KernelConfiguration().set_bounds(settings.bounds)};
+  return {{loop.name(), write_glsl(steps, block)}, KernelConfiguration().set_bounds(settings.bounds)};
 }
 
 Event LoopCall::run() const {
@@ -213,7 +216,7 @@ Event LoopCall::run() const {
     try {
       return action();
     } catch (const Error& error) {
-      throw Error(error.code(), fmt::format("kernel '{}': {}", name(), error.what()));
+      throw Error(error.code(), fmt::format("kernel '{}': {}", loop.name(), error.what()));
     }
   };
 

@@ -30,7 +30,8 @@ std::vector<Feature> features_of(std::uint64_t bits) {
       {HEDDLE_FEATURE_FLOAT64, Feature::float64},
       {HEDDLE_FEATURE_ATOMIC_INT64, Feature::atomic_int64},
       {HEDDLE_FEATURE_ATOMIC_FLOAT_ADD, Feature::atomic_float_add},
-      {HEDDLE_FEATURE_SUBGROUPS, Feature::subgroups}};
+      {HEDDLE_FEATURE_SUBGROUPS, Feature::subgroups},
+{HEDDLE_FEATURE_PRIMITIVES, Feature::primitives}};
   std::vector<Feature> features;
   for (const auto& [bit, feature] : known) {
     if ((bits & bit) != 0) features.push_back(feature);
@@ -80,13 +81,6 @@ DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32
 
 Accelerator::Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index)
     : plugin_(plugin), instance_(instance), info_(describe(plugin, instance, index, identity_)) {}
-
-/// All zeros if the device lacks it.
-template <class Calls>
-Calls Accelerator::extension(std::string_view name, std::uint32_t revision) const {
-  return read_growable(
-      static_cast<const Calls*>(plugin_.get_extension(handle(), to_abi(name), revision)));
-}
 
 void Accelerator::open(DeviceMeter& meter, std::uint64_t pool_size) {
   const std::lock_guard lock(opening_);

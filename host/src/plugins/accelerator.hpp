@@ -70,6 +70,13 @@ class Accelerator {
   /// Gives the driver the memory that the pool keeps. False if there was none.
   bool release_idle_memory() noexcept { return pool_->trim(); }
 
+  /// An extension's table, which is all zeros if the device lacks it.
+  template <class Calls>
+  [[nodiscard]] Calls extension(std::string_view name, std::uint32_t revision) const {
+    return read_growable(
+        static_cast<const Calls*>(plugin_.get_extension(handle(), to_abi(name), revision)));
+  }
+
   /// Null if the device cannot time commands.
   [[nodiscard]] auto submit_timed() const noexcept { return submit_timed_; }
   [[nodiscard]] bool takes_indirect_dispatch() const noexcept { return indirect_dispatch_; }
@@ -112,9 +119,6 @@ class Accelerator {
   }
 
  private:
-  template <class Calls>
-  [[nodiscard]] Calls extension(std::string_view name, std::uint32_t revision) const;
-
   const Plugin& plugin_;
   heddle_instance* instance_;
   std::string identity_;

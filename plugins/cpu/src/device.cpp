@@ -11,9 +11,11 @@
 #include <heddle/sdk/error.hpp>
 
 #include "compiler/compile.hpp"
+#include "primitives/primitives.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/native_kernel.hpp"
 #include "runtime/queue.hpp"
 
 namespace heddle::cpu {
@@ -31,7 +33,7 @@ constexpr std::uint64_t features =
     HEDDLE_FEATURE_PARTIAL_DISPATCH | HEDDLE_FEATURE_STOP_RUNNING | HEDDLE_FEATURE_HOST_MEMORY |
     HEDDLE_FEATURE_INT8 | HEDDLE_FEATURE_INT16 | HEDDLE_FEATURE_INT64 | HEDDLE_FEATURE_FLOAT16 |
     HEDDLE_FEATURE_FLOAT64 | HEDDLE_FEATURE_ATOMIC_INT64 | HEDDLE_FEATURE_ATOMIC_FLOAT_ADD |
-    HEDDLE_FEATURE_SUBGROUPS;
+    HEDDLE_FEATURE_SUBGROUPS | HEDDLE_FEATURE_PRIMITIVES;
 
 std::uint32_t choose_subgroup_size(std::optional<std::uint32_t> required) {
   const std::uint32_t size = required.value_or(default_subgroup_size);
@@ -154,6 +156,20 @@ std::unique_ptr<sdk::Kernel> Device::load(std::span<const std::byte> code) {
   plan.insert(std::ranges::find(plan, "note", &sdk::Pair::key),
               {"threads", std::to_string(threads_)});
   return std::make_unique<Kernel>(image);
+}
+
+std::unique_ptr<sdk::Kernel> Device::load_native(const sdk::CompileRequest& request,
+                                                 heddle_native_function function) {
+  const sdk::shader::Shader shader = sdk::shader::specialise(request);
+  check_limits(shader);
+  return std::make_unique<NativeKernel>(
+      sdk::KernelInfo{.workgroup_size = shader.workgroup_size,
+                      .plan = {{"strategy", "native"}, {"threads", std::to_string(threads_)}}},
+      count_slots(shader.description), function);
+}
+
+std::unique_ptr<sdk::Kernel> Device::load_primitive(const heddle_primitive_request& request) {
+  return cpu::primitives::load(request, threads_);
 }
 
 std::unique_ptr<sdk::Queue> Device::create_queue() { return std::make_unique<Queue>(pool_); }

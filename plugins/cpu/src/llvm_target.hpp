@@ -1,5 +1,8 @@
 #pragma once
 
+#include <iterator>
+
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 namespace heddle::cpu {
@@ -10,6 +13,13 @@ inline void initialise_llvm_target() {
   [[maybe_unused]] static const bool done = [] {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+#if defined(__x86_64__)
+    // On Skylake a loop is a tenth slower if a branch of it touches a 32-byte boundary. LLVM is
+    // linked privately, so its options are this plugin's alone.
+    constexpr const char* options[] = {"heddle", "-x86-branches-within-32B-boundaries",
+                                       "-x86-experimental-pref-innermost-loop-alignment=6"};
+    LLVMParseCommandLineOptions(std::size(options), options, nullptr);
+#endif
     return true;
   }();
 }

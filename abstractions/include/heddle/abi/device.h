@@ -33,7 +33,9 @@ enum {
   HEDDLE_FEATURE_ATOMIC_INT64 = 1 << 9,
   HEDDLE_FEATURE_ATOMIC_FLOAT_ADD = 1 << 10,
   /* The basic, vote, ballot, arithmetic and shuffle subgroup operations. */
-  HEDDLE_FEATURE_SUBGROUPS = 1 << 11
+  HEDDLE_FEATURE_SUBGROUPS = 1 << 11,
+  /* The device offers the primitives extension. */
+  HEDDLE_FEATURE_PRIMITIVES = 1 << 12
 };
 
 /* Its strings stay valid until the instance is destroyed. */

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include <heddle/sdk/error.hpp>
 
-#include "runtime/kernel.hpp"
+#include "runtime/program.hpp"
 
 namespace heddle::cpu {
 namespace {
@@ -17,10 +16,6 @@ constexpr std::uint64_t block_size = 4096;
 constexpr std::uint64_t block_cost = 512;
 /// They poll for a stop after this many bytes, each page of which may have to be faulted in.
 constexpr std::uint64_t largest_piece = 4 << 20;
-
-/// Short workgroups do not poll for a stop, so one call of a kernel covers about this cost at most.
-/// A whole chunk could take too long where each access misses the cache or is contended.
-constexpr std::uint64_t largest_call_cost = 1 << 17;
 
 /// Each dispatch's scalars start on this boundary, so that uniform blocks among them are aligned.
 constexpr std::size_t scalars_alignment = 16;
@@ -46,56 +41,6 @@ sdk::Dim3 read_counts(const sdk::IndirectCounts& indirect) {
   std::copy_n(counts.begin(), indirect.used.size(), indirect.used.begin());
   return counts;
 }
-
-/// A count past 64 bits is cut short, at a workgroup that it would take centuries to reach.
-std::uint64_t count_groups(const sdk::Dim3& count) {
-  std::uint64_t total = 0;
-  return __builtin_mul_overflow(std::uint64_t{count[0]} * count[1], count[2], &total)
-             ? std::numeric_limits<std::uint64_t>::max()
-             : total;
-}
-
-/// Its items are workgroups, with x running fastest.
-class DispatchJob final : public Job {
- public:
-  DispatchJob(const sdk::Dispatch& dispatch, const Kernel& kernel, const EntryArguments& arguments)
-      : Job({count_groups(dispatch.group_count), kernel.group_cost(), kernel.scratch_size()},
-            *arguments.stop),
-        entry_(kernel.entry()),
-        arguments_(arguments),
-        first_(dispatch.first_group),
-        count_(dispatch.group_count),
-        longest_call_(1 + largest_call_cost / std::max<std::uint64_t>(kernel.group_cost(), 1)) {}
-
- private:
-  void run(std::uint64_t begin, std::uint64_t end, std::byte* scratch) const noexcept override {
-    const std::uint64_t row = begin / count_[0];
-    auto x = static_cast<std::uint32_t>(begin % count_[0]);
-    auto y = static_cast<std::uint32_t>(row % count_[1]);
-    auto z = static_cast<std::uint32_t>(row / count_[1]);
-    std::uint64_t left = end - begin;
-    while (left != 0 && !stopped()) {
-      const auto length =
-          static_cast<std::uint32_t>(std::min<std::uint64_t>({left, count_[0] - x, longest_call_}));
-      entry_(&arguments_, scratch, first_[0] + x, first_[0] + x + length, first_[1] + y,
-             first_[2] + z);
-      left -= length;
-      x += length;
-      if (x != count_[0]) continue;
-      x = 0;
-      if (++y == count_[1]) {
-        y = 0;
-        ++z;
-      }
-    }
-  }
-
-  Entry entry_;
-  EntryArguments arguments_;
-  sdk::Dim3 first_;
-  sdk::Dim3 count_;
-  std::uint64_t longest_call_;
-};
 
 /// Calls `write(offset, size)` on pieces of a range of bytes.
 template <class Write>
@@ -156,7 +101,7 @@ void Batch::assign(std::span<const sdk::Command> commands, sdk::Completion compl
 
 /// Points a dispatch at copies of its slots and scalars, for which room has been reserved.
 sdk::Dispatch Batch::keep(sdk::Dispatch dispatch) {
-  const std::size_t expected = static_cast<const Kernel*>(dispatch.kernel)->slot_count();
+  const std::size_t expected = static_cast<const Program*>(dispatch.kernel)->slot_count();
   if (dispatch.slots.size() != expected) {
     throw sdk::Error(HEDDLE_STATUS_INVALID_ARGUMENT,
                      "a dispatch has " + std::to_string(dispatch.slots.size()) +
@@ -187,8 +132,9 @@ void Batch::run(ThreadPool& pool, Scratch& scratch) noexcept {
       if (!stopped()) statuses_[done++] = HEDDLE_STATUS_OK;
     }
   } catch (const std::exception& error) {
-    // Only scratch memory can fail here.
-    statuses_[done] = HEDDLE_STATUS_OUT_OF_MEMORY;
+    // But for a program's own errors, only memory can fail here.
+    const auto* known = dynamic_cast<const sdk::Error*>(&error);
+    statuses_[done] = known != nullptr ? known->status() : heddle_status{HEDDLE_STATUS_OUT_OF_MEMORY};
     completion_(statuses_, error.what());
     return;
   }
@@ -211,12 +157,11 @@ void Batch::execute(sdk::Dispatch dispatch, ThreadPool& pool, Scratch& scratch) 
       push_constants.size = std::min(push_constants.size, slot.offset);
     }
   }
-  DispatchJob job(dispatch, *static_cast<const Kernel*>(dispatch.kernel),
-                  {.bindings = bindings_.data(),
-                   .push_constants = push_constants,
-                   .stop = &stop_,
-                   .grid = {dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]}});
-  pool.run(job, scratch);
+  const EntryArguments arguments{.bindings = bindings_.data(),
+                                 .push_constants = push_constants,
+                                 .stop = &stop_,
+                                 .grid = {dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]}};
+  static_cast<const Program*>(dispatch.kernel)->run({dispatch, arguments, stop_, pool, scratch});
 }
 
 void Batch::execute(const sdk::Copy& copy, ThreadPool& pool, Scratch& scratch) {

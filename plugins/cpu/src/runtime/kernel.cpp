@@ -2,6 +2,8 @@
 
 #include <heddle/sdk/archive.hpp>
 
+#include "runtime/grid_job.hpp"
+
 namespace heddle::cpu {
 namespace {
 
@@ -46,10 +48,18 @@ KernelImage unpack(std::span<const std::byte> code) {
 }
 
 Kernel::Kernel(const KernelImage& image)
-    : object_(image.object, image.isa),
-      slot_count_(image.slot_count),
+    : Program(image.info, image.slot_count),
+      object_(image.object, image.isa),
       scratch_size_(image.scratch_size),
-      group_cost_(image.group_cost),
-      info_(image.info) {}
+      group_cost_(image.group_cost) {}
+
+void Kernel::run(const Execution& execution) const {
+  // By value, so that other threads find all that they need in the job.
+  GridJob job(execution, group_cost_, scratch_size_,
+              [entry = object_.entry(), arguments = execution.arguments](auto... groups) {
+                entry(&arguments, groups...);
+              });
+  execution.pool.run(job, execution.scratch);
+}
 
 }  // namespace heddle::cpu

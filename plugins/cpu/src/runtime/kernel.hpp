@@ -1,8 +1,7 @@
 #pragma once
 
-#include <heddle/sdk/device.hpp>
-
 #include "runtime/linked_object.hpp"
+#include "runtime/program.hpp"
 
 namespace heddle::cpu {
 
@@ -21,23 +20,19 @@ struct KernelImage {
 /// Throws `sdk::Error` for bytes that `pack` did not write.
 [[nodiscard]] KernelImage unpack(std::span<const std::byte> code);
 
-class Kernel final : public sdk::Kernel {
+class Kernel final : public Program {
  public:
   explicit Kernel(const KernelImage& image);
 
-  [[nodiscard]] sdk::KernelInfo info() const override { return info_; }
+  void run(const Execution& execution) const override;
 
   [[nodiscard]] Entry entry() const noexcept { return object_.entry(); }
-  [[nodiscard]] std::uint64_t slot_count() const noexcept { return slot_count_; }
   [[nodiscard]] std::uint64_t scratch_size() const noexcept { return scratch_size_; }
-  [[nodiscard]] std::uint64_t group_cost() const noexcept { return group_cost_; }
 
  private:
   LinkedObject object_;
-  std::uint64_t slot_count_;
   std::uint64_t scratch_size_;
   std::uint64_t group_cost_;
-  sdk::KernelInfo info_;
 };
 
 }  // namespace heddle::cpu

@@ -5,6 +5,8 @@
 
 #include <heddle/abi/buffer.h>
 #include <heddle/abi/device.h>
+#include <heddle/abi/extensions/native_kernels.h>
+#include <heddle/abi/extensions/primitives.h>
 #include <heddle/sdk/compiler.hpp>
 #include <heddle/sdk/queue.hpp>
 
@@ -61,6 +63,23 @@ class HostMemory {
   virtual std::unique_ptr<Buffer> import_memory(std::span<std::byte> memory, bool read_only) = 0;
 };
 
+/// The native-kernels extension.
+class NativeKernels {
+ public:
+  virtual ~NativeKernels() = default;
+
+  virtual std::unique_ptr<Kernel> load_native(const CompileRequest& request,
+                                              heddle_native_function function) = 0;
+};
+
+/// The primitives extension.
+class Primitives {
+ public:
+  virtual ~Primitives() = default;
+
+  virtual std::unique_ptr<Kernel> load_primitive(const heddle_primitive_request& request) = 0;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -73,6 +92,8 @@ class Device {
 
   /// A device offers an extension by returning an object that lives as long as it does.
   virtual HostMemory* host_memory() noexcept { return nullptr; }
+  virtual NativeKernels* native_kernels() noexcept { return nullptr; }
+  virtual Primitives* primitives() noexcept { return nullptr; }
 
   /// The timestamps extension: its queues fill `Completion::intervals`.
   [[nodiscard]] virtual bool times_commands() const noexcept { return false; }
