@@ -134,23 +134,22 @@ heddle_status compile(heddle_device* device, const heddle_compile_request* sourc
 }  // namespace
 
 CompileRequest read_compile_request(const heddle_compile_request* source) {
-    const auto request = read_request(source, HEDDLE_COMPILE_UNCHECKED_BOUNDS);
-    if (request.optimisation > HEDDLE_OPTIMISE_SIZE) {
-      refuse_unknown("optimisation level", request.optimisation);
+  const auto request = read_request(source, HEDDLE_COMPILE_UNCHECKED_BOUNDS);
+  if (request.optimisation > HEDDLE_OPTIMISE_SIZE) {
+    refuse_unknown("optimisation level", request.optimisation);
+  }
+  CompileRequest wrapped{.module = from_abi(request.module),
+                         .constants = {request.constants, request.constant_count},
+                         .check_bounds = (request.flags & HEDDLE_COMPILE_UNCHECKED_BOUNDS) == 0,
+                         .options = from_abi(request.options)};
+  if (const Dim3 block = from_abi(request.block); block != Dim3{}) {
+    if (std::ranges::count(block, 0U) != 0) {
+      throw Error(HEDDLE_STATUS_INVALID_ARGUMENT, "each axis of a block must be above 0");
     }
-    CompileRequest wrapped{.module = from_abi(request.module),
-                           .constants = {request.constants, request.constant_count},
-                           .check_bounds = (request.flags & HEDDLE_COMPILE_UNCHECKED_BOUNDS) == 0,
-                           .options = from_abi(request.options)};
-    if (const Dim3 block = from_abi(request.block); block != Dim3{}) {
-      if (std::ranges::count(block, 0U) != 0) {
-        throw Error(HEDDLE_STATUS_INVALID_ARGUMENT, "each axis of a block must be above 0");
-      }
-      wrapped.block = block;
-    }
-    if (request.subgroup_size != 0) wrapped.subgroup_size = request.subgroup_size;
-    if (request.optimisation != HEDDLE_OPTIMISE_DEFAULT)
-      wrapped.optimisation = request.optimisation;
+    wrapped.block = block;
+  }
+  if (request.subgroup_size != 0) wrapped.subgroup_size = request.subgroup_size;
+  if (request.optimisation != HEDDLE_OPTIMISE_DEFAULT) wrapped.optimisation = request.optimisation;
   return wrapped;
 }
 

@@ -133,8 +133,8 @@ Event exclusive_scan(const Device& device, const Buffer<T>& input,
 /// do not overlap. Elements that `output` has no room for are counted, and not copied.
 template <Element T, class... Given>
 Event copy_if_async(const Loop& loop, const Buffer<T>& input,
-                    const Buffer<std::remove_const_t<T>>& output, const Buffer<std::uint32_t>& count,
-                    Given&&... arguments_and_test) {
+                    const Buffer<std::remove_const_t<T>>& output,
+                    const Buffer<std::uint32_t>& count, Given&&... arguments_and_test) {
   const auto flags = loop.runtime().buffer<std::uint32_t>(input.size(), Contents::undefined);
   const auto flag_all = [&](auto& test, auto&... given) {
     parallel_for(loop, {0, input.size()}, Buffer<const T>(input), flags, given...,

@@ -27,7 +27,8 @@ class HEDDLE_API NativeCall {
   /// The elements of a buffer. `T` must be `const` unless the source writes the buffer.
   template <Element T>
   [[nodiscard]] std::span<T> buffer(std::string_view name) const {
-    const std::span<std::byte> all = bytes(name, element_type_of<T>, alignof(T), !std::is_const_v<T>);
+    const std::span<std::byte> all =
+        bytes(name, element_type_of<T>, alignof(T), !std::is_const_v<T>);
     return {reinterpret_cast<T*>(all.data()), all.size() / sizeof(T)};
   }
 

@@ -50,8 +50,8 @@ class Lanes {
   std::size_t end_;
 };
 
-/// Calls `body(Lanes<T>)` over the call's invocations on x that are below `count`, and returns early
-/// if the launch is stopped.
+/// Calls `body(Lanes<T>)` over the call's invocations on x that are below `count`, and returns
+/// early if the launch is stopped.
 ///
 ///     for_each_batch<float>(call, n, [&](auto i) { i.store(y, a * i.load(x) + i.load(y)); });
 template <class T, class Body>

@@ -23,7 +23,9 @@ struct Stretches {
   explicit Stretches(std::size_t elements) {
     // Whole tiles of the scan's, at either size of workgroup.
     constexpr std::size_t unit = std::size_t{5} * 256 * 2;
-    length = std::max<std::size_t>(1, (elements + unit * most_stretches - 1) / (unit * most_stretches)) * unit;
+    length =
+        std::max<std::size_t>(1, (elements + unit * most_stretches - 1) / (unit * most_stretches)) *
+        unit;
     count = std::max<std::size_t>(1, (elements + length - 1) / length);
   }
 
@@ -123,7 +125,8 @@ class Portable {
   [[nodiscard]] AnyBuffer totals_of(const AnyBuffer& input, Stretches stretches) const {
     AnyBuffer totals =
         device_.runtime().buffer(input.element_type(), stretches.count, Contents::undefined);
-    combiner_kernel(std::nullopt).launch(groups(stretches.count), {input, totals, stretches.length});
+    combiner_kernel(std::nullopt)
+        .launch(groups(stretches.count), {input, totals, stretches.length});
     return totals;
   }
 

@@ -34,9 +34,9 @@ std::string_view to_string(DeviceKind kind) noexcept {
 }
 
 std::string_view to_string(Feature feature) noexcept {
-  return pick(feature,
-              {"bounds_safety", "partial_dispatch", "stop_running", "host_memory", "int8", "int16",
-               "int64", "float16", "float64", "atomic_int64", "atomic_float_add", "subgroups", "primitives"});
+  return pick(feature, {"bounds_safety", "partial_dispatch", "stop_running", "host_memory", "int8",
+                        "int16", "int64", "float16", "float64", "atomic_int64", "atomic_float_add",
+                        "subgroups", "primitives"});
 }
 
 }  // namespace heddle

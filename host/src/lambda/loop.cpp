@@ -205,7 +205,8 @@ KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
             "or a global, keeps changing; pass that to parallel_for as an argument",
             loop.name(), history.traces.size()));
   }
-  return {{loop.name(), write_glsl(steps, block)}, KernelConfiguration().set_bounds(settings.bounds)};
+  return {{loop.name(), write_glsl(steps, block)},
+          KernelConfiguration().set_bounds(settings.bounds)};
 }
 
 Event LoopCall::run() const {

@@ -8,7 +8,10 @@
 namespace heddle::cpu {
 
 /// Joins the shader front end, the compiler and the runtime.
-class Device final : public sdk::Device, private sdk::HostMemory, private sdk::NativeKernels, private sdk::Primitives {
+class Device final : public sdk::Device,
+                     private sdk::HostMemory,
+                     private sdk::NativeKernels,
+                     private sdk::Primitives {
  public:
   Device(CodeSettings settings, std::uint32_t threads);
 
@@ -27,7 +30,8 @@ class Device final : public sdk::Device, private sdk::HostMemory, private sdk::N
 
  private:
   std::unique_ptr<sdk::Buffer> import_memory(std::span<std::byte> memory, bool read_only) override;
-  std::unique_ptr<sdk::Kernel> load_native(const sdk::CompileRequest& request, heddle_native_function function) override;
+  std::unique_ptr<sdk::Kernel> load_native(const sdk::CompileRequest& request,
+                                           heddle_native_function function) override;
   std::unique_ptr<sdk::Kernel> load_primitive(const heddle_primitive_request& request) override;
 
   CodeSettings settings_;

@@ -135,10 +135,7 @@ TEST_P(LambdaNumbers, DoubleFunctionsHaveDoublePrecision) {
                   std::vector{0}, extremes, within(4, 0.0));
   compare<double>(
       device, std::vector{355.0, 1e5, -1e6}, std::vector{0},
-      [](auto x, auto, auto emit) {
-        emit(sin(x)), emit(cos(x));
-      },
-      within(4, 0.0));
+      [](auto x, auto, auto emit) { emit(sin(x)), emit(cos(x)); }, within(4, 0.0));
 }
 
 TEST_P(LambdaNumbers, VectorsWorkAlikeInKernelsAndInCpp) {

@@ -67,7 +67,8 @@ Body with_number(heddle_scalar_type type, const Make& make) {
     case HEDDLE_SCALAR_UINT64: return make(std::uint64_t());
     case HEDDLE_SCALAR_FLOAT32: return make(float());
     case HEDDLE_SCALAR_FLOAT64: return make(double());
-    default: throw sdk::Error(HEDDLE_STATUS_UNSUPPORTED, "a primitive's numbers have 32 or 64 bits");
+    default:
+      throw sdk::Error(HEDDLE_STATUS_UNSUPPORTED, "a primitive's numbers have 32 or 64 bits");
   }
 }
 

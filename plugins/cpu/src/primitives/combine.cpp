@@ -109,8 +109,8 @@ void scan_block(const Slot<T> input, const Slot<T> output, Block block, T before
   }
 }
 
-/// One pass over memory. A block finds its own total, waits for that of all before it, hands the two
-/// on together, and is then scanned from the cache.
+/// One pass over memory. A block finds its own total, waits for that of all before it, hands the
+/// two on together, and is then scanned from the cache.
 template <class C, bool inclusive, class T = typename C::T>
 void scan(const Execution& execution) {
   const Slot<T> input(execution, 0);
@@ -136,8 +136,8 @@ Body body_for(heddle_primitive_kind kind) {
 
 /// Sums and products of integers wrap, and have the same bits with a sign and without.
 template <class T>
-using Wrapping =
-    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
+using Wrapping = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                             std::type_identity<T>>::type;
 
 }  // namespace
 
@@ -148,8 +148,10 @@ Body reduce_or_scan(const heddle_primitive_request& request) {
         return body_for<Combine<Wrapping<T>, HEDDLE_COMBINE_SUM>>(request.kind);
       case HEDDLE_COMBINE_PRODUCT:
         return body_for<Combine<Wrapping<T>, HEDDLE_COMBINE_PRODUCT>>(request.kind);
-      case HEDDLE_COMBINE_MINIMUM: return body_for<Combine<T, HEDDLE_COMBINE_MINIMUM>>(request.kind);
-      case HEDDLE_COMBINE_MAXIMUM: return body_for<Combine<T, HEDDLE_COMBINE_MAXIMUM>>(request.kind);
+      case HEDDLE_COMBINE_MINIMUM:
+        return body_for<Combine<T, HEDDLE_COMBINE_MINIMUM>>(request.kind);
+      case HEDDLE_COMBINE_MAXIMUM:
+        return body_for<Combine<T, HEDDLE_COMBINE_MAXIMUM>>(request.kind);
       default: throw sdk::Error(HEDDLE_STATUS_UNSUPPORTED, "there is no such combiner");
     }
   });

@@ -125,7 +125,8 @@ void keep_flagged(const Execution& execution, std::size_t item_size) {
     const Items target{slots[2].data, item_size};
     const std::size_t end = std::min(places[block.number + 1], room);
     // An item that is not kept is overwritten by the next, which saves a branch.
-    for (std::size_t i = block.begin, place = places[block.number]; i < block.end && place < end; ++i) {
+    for (std::size_t i = block.begin, place = places[block.number]; i < block.end && place < end;
+         ++i) {
       source.copy_to(target, place, i);
       place += flags[i] != 0 ? 1 : 0;
     }

@@ -134,7 +134,8 @@ void Batch::run(ThreadPool& pool, Scratch& scratch) noexcept {
   } catch (const std::exception& error) {
     // But for a program's own errors, only memory can fail here.
     const auto* known = dynamic_cast<const sdk::Error*>(&error);
-    statuses_[done] = known != nullptr ? known->status() : heddle_status{HEDDLE_STATUS_OUT_OF_MEMORY};
+    statuses_[done] =
+        known != nullptr ? known->status() : heddle_status{HEDDLE_STATUS_OUT_OF_MEMORY};
     completion_(statuses_, error.what());
     return;
   }

@@ -34,7 +34,8 @@ void NativeKernel::run(const Execution& execution) const {
     const heddle_sink sink{&reason, append_reason};
     const heddle_status status = function_.run(function_.context, &call, &sink);
     // The first to fail stops the rest, and alone writes the failure.
-    if (status != HEDDLE_STATUS_OK && execution.stop.exchange(1) == 0) failure.emplace(status, reason);
+    if (status != HEDDLE_STATUS_OK && execution.stop.exchange(1) == 0)
+      failure.emplace(status, reason);
   };
   GridJob job(execution, 0, 0, run_groups);
   execution.pool.run(job, execution.scratch);

@@ -1,5 +1,5 @@
-/* Runs a function of the application's, on the device's threads, in place of a kernel's code. Only a
- * device that computes in host memory can offer it. */
+/* Runs a function of the application's, on the device's threads, in place of a kernel's code. Only
+ * a device that computes in host memory can offer it. */
 #ifndef HEDDLE_ABI_EXTENSIONS_NATIVE_KERNELS_H
 #define HEDDLE_ABI_EXTENSIONS_NATIVE_KERNELS_H
 
