@@ -26,7 +26,7 @@ add_library(heddle_shader STATIC
   src/shader/measure.cpp
   src/shader/measure_source.cpp
   src/shader/module.cpp
-  src/shader/number_bindings.cpp
+  src/shader/narrow_capabilities.cpp src/shader/number_bindings.cpp
   src/shader/outline.cpp
   src/shader/reflect.cpp
   src/shader/repair.cpp

@@ -26,6 +26,22 @@ class SourceMeaning : public OnTarget {
 INSTANTIATE_TEST_SUITE_P(On, SourceMeaning, testing::ValuesIn(targets()),
                          testing::PrintToStringParamName());
 
+TEST_P(SourceMeaning, NarrowNumbersMayMeetOnlyBuiltInFunctionsOrUnreachableCode) {
+  for (const std::string body :
+       {"y[0] = uint(abs(int16_t(y[0]))) + uint(max(b[0], uint8_t(y[1])));",
+        "y[0] = 12; if (true) return; else return; y[0] = uint16_t(y[1]);"}) {
+    const auto y = runtime.buffer(Words{0xFFFB, 7});
+    compile(R"(#extension GL_EXT_shader_explicit_arithmetic_types : require
+      layout(binding = 0) buffer Y { uint y[]; };
+      layout(binding = 1) buffer B { uint8_t b[]; };
+      layout(binding = 2) buffer S { uint16_t s[]; };
+      void main() { )" +
+            body + "}")
+        .launch(groups(1), {y, runtime.buffer<std::uint8_t>(4)});
+    EXPECT_EQ(y.read()[0], 12U) << body;
+  }
+}
+
 TEST_P(SourceMeaning, NarrowUnsignedIndicesReachTheirWholeRange) {
   const auto y = runtime.buffer(Words{127, 128, 255, 40'200});
   compile(R"(

@@ -1,7 +1,8 @@
 #include "repair.hpp"
 
 #include <algorithm>
-#include <set>
+
+#include "narrow_capabilities.hpp"
 
 namespace heddle::sdk::shader {
 namespace {
@@ -90,37 +91,13 @@ Id find_or_declare_uint(const Module& module, Words& words) {
   return type;
 }
 
-/// What arithmetic on a scalar or vector of 8- or 16-bit numbers needs.
-std::optional<spv::Capability> narrow_capability(const Module& module, Id type) {
-  if (type == 0) return std::nullopt;
-  const Node& whole = module.definition(type);
-  const Node& scalar = whole.opcode() == spv::OpTypeVector ? module.definition(whole[1]) : whole;
-  if (scalar.opcode() == spv::OpTypeFloat && scalar[1] == 16) return spv::CapabilityFloat16;
-  if (scalar.opcode() != spv::OpTypeInt || scalar[1] >= 32) return std::nullopt;
-  return scalar[1] == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16;
-}
-
-std::set<std::uint32_t> missing_capabilities(const Module& module) {
-  std::set<std::uint32_t> missing;
-  for (const Node& node : module.code()) {
-    if (node.opcode() != spv::OpExtInst) continue;
-    if (const auto needed = narrow_capability(module, node.type)) missing.insert(*needed);
-  }
-  for (const Node& node : module.declarations()) {
-    if (node.opcode() == spv::OpCapability) missing.erase(node[0]);
-  }
-  return missing;
-}
-
 }  // namespace
 
 Module repair(Module module) {
   const auto needs_repair = [&](const Node& node) { return is_broken(module, node); };
-  const std::set<std::uint32_t> capabilities = missing_capabilities(module);
-  if (capabilities.empty() && std::ranges::none_of(module.nodes(), needs_repair)) return module;
+  if (std::ranges::none_of(module.nodes(), needs_repair))
+    return add_narrow_capabilities(std::move(module));
   Words words = module.header();
-  for (const std::uint32_t capability : capabilities)
-    append(words, spv::OpCapability, {capability});
   Id uint_type = 0;
   for (const Node& node : module.nodes()) {
     if (&node == module.code().data()) uint_type = find_or_declare_uint(module, words);
@@ -137,7 +114,7 @@ Module repair(Module module) {
       append_atomic(module, node, words);
     }
   }
-  return {std::move(words), module.source_name()};
+  return add_narrow_capabilities({std::move(words), module.source_name()});
 }
 
 }  // namespace heddle::sdk::shader

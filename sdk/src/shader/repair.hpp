@@ -9,7 +9,7 @@ namespace heddle::sdk::shader {
 /// - an atomic with an operand of the other signedness, for HLSL's `bytes.InterlockedAdd(0, 1)`;
 /// - a counter with no offset, for an HLSL function that takes a `RWStructuredBuffer`;
 /// - a `uint8_t` or `uint16_t` index that is not widened, so that SPIR-V would take it as signed;
-/// - a missing capability, where the only 8- or 16-bit arithmetic is a function such as `abs`.
+/// - a missing capability for 8- or 16-bit arithmetic.
 [[nodiscard]] Module repair(Module module);
 
 }  // namespace heddle::sdk::shader

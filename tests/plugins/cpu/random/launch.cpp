@@ -14,7 +14,7 @@ namespace {
 constexpr std::byte guard{0xA5};
 constexpr std::uint64_t guard_size = 512;
 
-/// Gives nothing for the rare program that the optimiser turns into invalid SPIR-V.
+/// Gives nothing for the rare program that glslang or the optimiser turns into invalid SPIR-V.
 std::optional<std::string> optimise(const std::string& source) {
   // glslang drops its tables with its last compiler, so one is kept.
   static const shaderc::Compiler compiler;
@@ -22,6 +22,7 @@ std::optional<std::string> optimise(const std::string& source) {
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   options.SetOptimizationLevel(shaderc_optimization_level_performance);
   const auto result = compiler.CompileGlslToSpv(source, shaderc_compute_shader, "random", options);
+  if (result.GetErrorMessage().find("failed to optimize") != std::string::npos) return std::nullopt;
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     throw InvalidSource(result.GetErrorMessage());
   }

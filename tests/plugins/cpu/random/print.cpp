@@ -119,7 +119,10 @@ class Printer {
   std::string operation(const Expression& e, const std::vector<std::string>& x) {
     switch (e.op) {
       case Op::convert: return format("{}({})", name(e.type), x[0]);
-      case Op::negate: return format("(-{})", x[0]);
+      case Op::negate:
+        // spirv-opt 2023.1 turns -(x / c) into x / -c, for unsigned numbers too.
+        if (!is_signed(e.type)) return format("(~{} + {}(1))", x[0], name(e.type));
+        return format("(-{})", x[0]);
       case Op::complement: return format("(~{})", x[0]);
       case Op::logical_not: return format("(!{})", x[0]);
       case Op::abs: return format("abs({})", x[0]);
