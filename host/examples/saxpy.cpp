@@ -1,20 +1,9 @@
-// Computes y = a * x + y on the configured device, or on the one that the first argument names.
+// Computes y += a * x twice: with the GLSL in this folder, and with a lambda.
+// Usage, from this folder: saxpy [DEVICE]
 #include <iostream>
 #include <numeric>
 
 #include <heddle/heddle.hpp>
-
-constexpr const char* source = R"(#version 450
-layout(local_size_x = 64) in;
-layout(binding = 0) readonly buffer X { float x[]; };
-layout(binding = 1) buffer Y { float y[]; };
-layout(push_constant) uniform Scalars { float a; uint n; };
-
-void main() {
-  uint i = gl_GlobalInvocationID.x;
-  if (i < n) y[i] += a * x[i];
-}
-)";
 
 int main(int argc, char** argv) try {
   const heddle::Runtime runtime;
@@ -26,12 +15,15 @@ int main(int argc, char** argv) try {
   const heddle::Buffer<float> x = runtime.buffer(xs);
   const heddle::Buffer<float> y = runtime.buffer(std::vector<float>(n, 1.0F));
 
-  const heddle::Kernel saxpy = device.compile({"saxpy", source});
+  const heddle::Kernel saxpy = device.compile(heddle::KernelDefinition::from_file("saxpy.comp"));
   saxpy.launch(heddle::threads(n), {{"x", x}, {"y", y}, {"a", 2.0F}, {"n", n}});
-
   const std::vector<float> ys = y.read();  // Waits for the launch.
-  std::cout << "On " << device.name() << ", y[999] = " << ys[999] << " and the sum is "
-            << static_cast<long>(std::accumulate(ys.begin(), ys.end(), 0.0)) << '\n';
+
+  heddle::parallel_for(device, {0, n}, x, y, 2.0F,
+                       [](auto i, auto from, auto to, auto a) { to[i] += a * from[i]; });
+  const float total = heddle::reduce(device, y, heddle::sum);
+  std::cout << "On " << device.name() << ", y[999] was " << ys[999] << " and the sum is now "
+            << std::lround(total) << ".\n";
 } catch (const heddle::Error& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -23,7 +23,9 @@ target_link_libraries(heddle_cpu_runtime
 find_package(xsimd REQUIRED)
 add_library(heddle_cpu_primitives STATIC
   src/primitives/combine.cpp src/primitives/primitives.cpp src/primitives/rearrange.cpp)
-target_link_libraries(heddle_cpu_primitives PUBLIC heddle_cpu_runtime PRIVATE xsimd)
+target_link_libraries(heddle_cpu_primitives PUBLIC heddle_cpu_runtime)
+# The target of Debian's xsimd links to a library that does not exist.
+target_include_directories(heddle_cpu_primitives SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
 
 add_library(heddle_cpu_device STATIC src/device.cpp)
 target_link_libraries(heddle_cpu_device

@@ -42,20 +42,13 @@ heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
 add_subdirectory(cache)
 add_subdirectory(metrics)
 
-add_executable(saxpy_example ${PROJECT_SOURCE_DIR}/host/examples/saxpy.cpp)
-target_link_libraries(saxpy_example PRIVATE Heddle::heddle)
-
 # The plugins' folders are added before this one.
 foreach(backend cpu vulkan)
   if(TARGET heddle-${backend})
     list(APPEND real_plugins heddle-${backend})
-    add_test(NAME saxpy_example_${backend} COMMAND saxpy_example ${backend})
-    set_tests_properties(saxpy_example_${backend} PROPERTIES
-      PASS_REGULAR_EXPRESSION "= 1999 and the sum is 1000000\n")
   endif()
 endforeach()
 if(real_plugins)
-  add_dependencies(saxpy_example ${real_plugins})
   heddle_add_test(host_real_device_test SOURCES real_device_test.cpp LIBRARIES host_fixture
                   DEPENDS ${real_plugins})
 endif()

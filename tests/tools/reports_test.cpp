@@ -142,6 +142,11 @@ TEST_F(Reports, TheBenchmarkGivesATableAndJsonForTheChosenKernels) {
   EXPECT_NEAR(report["contenders"]["lavapipe"]["geometric_mean"].get<double>() / std::sqrt(product),
               1, 1e-9);
 
+  for (const std::string suite : {"lambdas", "algorithms"}) {
+    const Outcome other = execute(BENCHMARK, {"--small", "--suite", suite});
+    EXPECT_EQ(other.status, 0) << other.out << other.err;
+    EXPECT_THAT(other.out, HasSubstr(suite == "lambdas" ? "mandelbrot" : "sort"));
+  }
   EXPECT_EQ(execute(BENCHMARK, {"saxby"}).status, 2);
   EXPECT_EQ(execute(BENCHMARK, words("--isa avx9 saxpy")).status, 2);
 }

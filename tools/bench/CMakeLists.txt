@@ -1,7 +1,7 @@
 # The kernels' inputs and right answers, which the tests use too.
 add_library(heddle_workloads STATIC
-  workloads/arithmetic.cpp workloads/catalogue.cpp workloads/movement.cpp workloads/sums.cpp
-  workloads/workload.cpp heddle_trial.cpp)
+  workloads/algorithms.cpp workloads/arithmetic.cpp workloads/catalogue.cpp workloads/movement.cpp
+  workloads/sums.cpp workloads/workload.cpp heddle_trial.cpp)
 target_include_directories(heddle_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_workloads PUBLIC heddle fmt::fmt)
 target_compile_definitions(heddle_workloads
@@ -11,8 +11,19 @@ add_library(heddle_measurement STATIC measure.cpp report.cpp)
 target_link_libraries(heddle_measurement PUBLIC heddle_workloads
                       PRIVATE nlohmann_json::nlohmann_json)
 
-add_executable(heddle_bench contenders.cpp main.cpp)
-target_link_libraries(heddle_bench PRIVATE heddle_measurement CLI11::CLI11)
+add_library(heddle_standard_peer OBJECT standard_library.cpp)
+target_link_libraries(heddle_standard_peer PRIVATE heddle_workloads)
+find_package(TBB QUIET)
+# oneTBB is not built for the sanitizers.
+if(TBB_FOUND AND NOT HEDDLE_SANITIZERS)
+  target_link_libraries(heddle_standard_peer PRIVATE TBB::tbb)
+  # Without OpenMP's SIMD pragmas, `unseq` does nothing.
+  target_compile_options(heddle_standard_peer PRIVATE -O3 -march=native -fopenmp-simd)
+  target_compile_definitions(heddle_standard_peer PRIVATE HEDDLE_HAS_TBB=1)
+endif()
+
+add_executable(heddle_bench cpp_trials.cpp main.cpp suites.cpp)
+target_link_libraries(heddle_bench PRIVATE heddle_measurement heddle_standard_peer CLI11::CLI11)
 set_target_properties(heddle_bench PROPERTIES OUTPUT_NAME heddle-bench)
 add_dependencies(heddle_bench heddle_plugins)
 # Optimising CLI11 doubles the time to build it, and nothing here is timed.

@@ -7,9 +7,8 @@
 
 #include <heddle/error.hpp>
 
-#include "bench/contenders.hpp"
 #include "bench/report.hpp"
-#include "bench/workloads/catalogue.hpp"
+#include "bench/suites.hpp"
 
 namespace heddle::bench {
 namespace {
@@ -17,6 +16,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 struct Options {
+  std::string suite = "kernels";
   Names kernels;
   Names contenders;
   ContenderSettings settings;
@@ -26,16 +26,18 @@ struct Options {
 };
 
 void declare(CLI::App& app, Options& options) {
-  Names kernels, contenders;
-  for (const CatalogueEntry& entry : catalogue()) kernels.emplace_back(entry.kernel);
-  for (const ContenderEntry& entry : known_contenders()) contenders.emplace_back(entry.name);
+  Names names;
+  for (const Suite& suite : suites()) names.emplace_back(suite.name);
 
-  app.add_option("KERNEL", options.kernels, "Kernels to run; all by default")
-      ->check(CLI::IsMember(kernels));
+  app.add_option("--suite", options.suite, "What to compare")
+      ->check(CLI::IsMember(names))
+      ->capture_default_str();
+  app.add_option("KERNEL", options.kernels, "Kernels to run; all of the suite's by default");
   app.add_option("--on", options.contenders, "Contenders, between commas; all by default")
       ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(contenders));
+      ->allow_extra_args(false);
+  app.add_option("--device", options.settings.device, "Where lambdas and algorithms run")
+      ->capture_default_str();
   app.add_option("--isa", options.settings.isa, "The widest instruction set for cpu, such as avx2");
   app.add_option("--turns", options.effort.turns, "Turns that each contender takes on a kernel")
       ->check(CLI::Range(1, 1000))
@@ -48,9 +50,20 @@ bool wanted(const Names& names, std::string_view name) {
   return names.empty() || std::ranges::find(names, name) != names.end();
 }
 
-Report start_contenders(const Options& options) {
+template <class Entry>
+void check_names(const Names& names, const std::vector<Entry>& entries,
+                 std::string_view Entry::* key) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(entries, name, key) != 0) continue;
+    std::string known;
+    for (const Entry& entry : entries) known += fmt::format(" {}", entry.*key);
+    throw Error(ErrorCode::invalid_argument, fmt::format("'{}' is not one of:{}", name, known));
+  }
+}
+
+Report start_contenders(const Suite& suite, const Options& options) {
   Report report;
-  for (const ContenderEntry& entry : known_contenders()) {
+  for (const ContenderEntry& entry : suite.contenders) {
     if (!wanted(options.contenders, entry.name)) continue;
     try {
       report.contenders.push_back(entry.start(options.settings));
@@ -73,10 +86,14 @@ bool run(Options options) {
   };
   if (options.small) options.effort.milliseconds_per_turn = 0;
 
-  Report report = start_contenders(options);
+  const std::vector<Suite> all = suites();
+  const Suite& suite = *std::ranges::find(all, options.suite, &Suite::name);
+  check_names(options.kernels, suite.entries, &CatalogueEntry::kernel);
+  check_names(options.contenders, suite.contenders, &ContenderEntry::name);
+  Report report = start_contenders(suite, options);
   show(table_head(report));
   bool right = true;
-  for (const CatalogueEntry& entry : catalogue()) {
+  for (const CatalogueEntry& entry : suite.entries) {
     if (!wanted(options.kernels, entry.kernel)) continue;
     const std::uint32_t size = options.small ? entry.test_sizes.back() : entry.benchmark_size;
     report.rows.push_back(measure(entry.make(size), report.contenders, options.effort));

@@ -33,4 +33,9 @@ Workload histogram(std::uint32_t n);
 Workload scan(std::uint32_t n);
 Workload transpose(std::uint32_t n);
 
+// For the algorithms, which have no kernel's file and no groups.
+Workload whole_sum(std::uint32_t n);
+Workload running_sums(std::uint32_t n);
+Workload sorted_words(std::uint32_t n);
+
 }  // namespace heddle::bench
