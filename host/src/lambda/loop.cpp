@@ -156,13 +156,10 @@ class Prologue {
   std::pmr::vector<TraceId> steps_;
 };
 
-/// A processor wants long rows, for its vectors and prefetchers. A GPU wants a warp in a row, and
-/// tiles that share their neighbours' loads.
+/// Rows of 32 are a warp, or whole vectors. Longer ones would share fewer of their neighbours'
+/// loads and branches.
 Dim3 default_block(const DeviceInfo& device, std::size_t rank) {
-  const bool processor = device.has(Feature::host_memory);
-  Dim3 block = rank == 1   ? Dim3{256}
-               : rank == 2 ? (processor ? Dim3{64, 4} : Dim3{32, 8})
-                           : (processor ? Dim3{32, 4, 1} : Dim3{32, 4, 2});
+  Dim3 block = rank == 1 ? Dim3{256} : rank == 2 ? Dim3{32, 8} : Dim3{32, 4, 2};
   const Dim3 most = device.max_workgroup_size;
   block = {std::min(block.x, most.x), std::min(block.y, most.y), std::min(block.z, most.z)};
   while (block.x * block.y * block.z > std::max(device.max_workgroup_invocations, 1U)) {

@@ -49,21 +49,30 @@ T reduce_block(const Slot<T>& input, Block block) {
   // Independent chains hide the time that one addition takes.
   std::array<Lanes, 8> chains;
   chains.fill(Lanes(C::identity));
-  constexpr std::size_t step = sizeof chains / sizeof(T);
-  std::size_t i = block.begin;
-  for (; i + step <= block.end; i += step) {
-    // A processor's own prefetcher stops at the end of each page.
-    __builtin_prefetch(input.address(std::min(i + 2048 / sizeof(T), block.end)));
+  // A core fetches faster from several places at once than from one.
+  constexpr std::size_t streams = 4;
+  constexpr std::size_t line = cache_line_size / sizeof(T);
+  const std::size_t length = (block.end - block.begin) / (streams * line) * line;
+  for (std::size_t at = block.begin; at < block.begin + length; at += line) {
+#pragma GCC unroll 4
+    for (std::size_t stream = 0; stream < streams; ++stream) {
+      const std::byte* source = input.address(at + stream * length);
+      __builtin_prefetch(source + 16 * cache_line_size);
 #pragma GCC unroll 8
-    for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-      Lanes next;
-      std::memcpy(static_cast<void*>(&next), input.address(i) + chain * sizeof next, sizeof next);
-      chains[chain] = C::of(chains[chain], next);
+      for (std::size_t part = 0; part < cache_line_size / sizeof(Lanes); ++part) {
+        Lanes next;
+        std::memcpy(static_cast<void*>(&next), source + part * sizeof next, sizeof next);
+        Lanes& chain = chains[2 * stream + part % 2];
+        chain = C::of(chain, next);
+      }
     }
   }
+  using Numbers = std::array<T, sizeof chains / sizeof(T)>;
   T total = C::identity;
-  for (const T part : std::bit_cast<std::array<T, step>>(chains)) total = C::of(total, part);
-  for (; i < block.end; ++i) total = C::of(total, input[i]);
+  for (const T part : std::bit_cast<Numbers>(chains)) total = C::of(total, part);
+  for (std::size_t i = block.begin + streams * length; i < block.end; ++i) {
+    total = C::of(total, input[i]);
+  }
   return total;
 }
 
