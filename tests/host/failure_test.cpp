@@ -137,6 +137,44 @@ TEST_F(Failures, ALostDeviceLeavesTheOthersAndTheirDataUsable) {
   EXPECT_THAT(stranded.read(), ElementsAre(7));
 }
 
+TEST_F(Failures, AKernelMayOverwriteWhatOnlyALostDeviceHeld) {
+  gate.open = true;
+  const auto stranded = zeros(2);
+  setter(gpu).launch(groups(1), {stranded, 1}).wait();
+  EXPECT_THROW(
+      failing_setter(gpu, HEDDLE_STATUS_DEVICE_LOST).launch(groups(1), {zeros(), 1}).wait(), Error);
+  setter(second_gpu).launch(groups(1), {stranded.slice(0, 1), 2});
+  EXPECT_THAT(stranded.slice(0, 1).read(), ElementsAre(2));
+  const Event reader = mixer(cpu).launch(groups(1), {stranded.slice(1), zeros(), 0});
+  expect_error(ErrorCode::device_lost, {gpu}, [&] { reader.wait(); });
+  expect_error(ErrorCode::device_lost, {gpu}, [&] { static_cast<void>(stranded.read()); });
+}
+
+TEST_F(Failures, CancellingWhileASubmitFailsLosesNoOtherWork) {
+  const Kernel kernel = setter(gpu);
+  const Kernel reader = mixer(gpu);
+  const std::array buffers{zeros(), zeros(), zeros(), zeros()};
+  for (const auto& buffer : buffers) kernel.launch(groups(1), {buffer, 0}).wait();
+  Event cancelled;
+  std::atomic<bool> armed = false;
+  probe.before = [&](std::string_view call) {
+    if (call != "submit" || !armed.exchange(false)) return;
+    reader.launch(groups(1), {buffers[1], buffers[3], 0});
+    cancelled.cancel();
+    throw sdk::Error(HEDDLE_STATUS_INTERNAL, "busy");
+  };
+  // Two batches fill the queue, so the next two launches share the one that is refused.
+  gated_setter(gpu).launch(groups(1), {buffers[0], 1});
+  kernel.launch(groups(1), {buffers[0], 1});
+  cancelled = kernel.launch(groups(1), {buffers[1], 1});
+  const Event independent = kernel.launch(groups(1), {buffers[2], 7});
+  armed = true;
+  gate.open = true;
+  independent.wait();
+  EXPECT_THAT(buffers[2].read(), ElementsAre(7));
+  expect_error(ErrorCode::cancelled, {}, [&] { static_cast<void>(buffers[3].read()); });
+}
+
 TEST_F(Failures, AFailedTransferIsMadeAgainByTheNextLaunch) {
   std::atomic<bool> faulty = true;
   probe.before = [&](std::string_view call) {

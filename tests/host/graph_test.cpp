@@ -195,11 +195,25 @@ TEST_F(Graphs, AnOlderFailureMattersOnlyIfItsOutputIsRead) {
   expect_error(ErrorCode::kernel_failed, {}, [&] { runtime().record(use).launch().wait(); });
   const Graph afresh = runtime().record([&] {
     result.fill(0);
-    buffer.fill(5);
+    buffer.slice(0, 20).fill(5);
+    buffer.slice(20).fill(6);
     use();
   });
   afresh.launch().wait();
   EXPECT_THAT(result.read(), ElementsAre(5));
+}
+
+TEST_F(Graphs, ALackOfMemoryIsFoundBeforeAnyOfItRuns) {
+  probe.memory_limit = 1000;
+  const auto small = zeros();
+  const Kernel first = setter(cpu);
+  const Kernel second = setter(gpu);
+  const Graph graph = runtime().record([&] {
+    first.launch(groups(1), {small, 1});
+    second.launch(groups(1), {zeros(1000), 1});
+  });
+  expect_error(ErrorCode::out_of_memory, {gpu}, [&] { graph.launch(); });
+  EXPECT_THAT(small.read(), ElementsAre(0));
 }
 
 TEST_F(Graphs, CancellingStopsEveryPart) {

@@ -72,6 +72,20 @@ TEST_F(Pools, ALaunchWaitsForDroppedBuffersThatWorkStillHolds) {
   EXPECT_EQ(gate.arrivals, 20);
 }
 
+TEST_F(Pools, CallsThatNoDeviceHasCannotPileUpWithoutEnd) {
+  const auto buffer = zeros();
+  const Event first = gated_setter(cpu).launch(groups(1), {buffer, 1});
+  // It opens once a call waits for the kernel.
+  const std::jthread opener([&] {
+    await([&] { return probe.endless_waits > 0; });
+    gate.open = true;
+  });
+  Words target(1);
+  for (int i = 0; i < 17'000; ++i) std::ignore = buffer.read_async(target);
+  EXPECT_TRUE(first.done());
+  runtime().wait_idle();
+}
+
 TEST_F(Pools, RunningOutIsAnErrorThatLeavesEverythingUsable) {
   probe.memory_limit = mebibyte;
   const Kernel kernel = setter(gpu);

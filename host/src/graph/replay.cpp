@@ -26,6 +26,7 @@ class Replay {
   Event run() {
     const bool nested = Recorder::of(*core_) != nullptr;
     if (!nested) refuse_if_mapped();
+    if (!nested && !is_one_operation()) place_all();
     for (const Segment& segment : recording_->segments) {
       const auto nodes =
           std::span(recording_->nodes).subspan(segment.nodes.begin, segment.nodes.size());
@@ -50,6 +51,31 @@ class Replay {
     const Scheduler::Lock held = core_->scheduler().lock();
     for (std::size_t i = 0; i < values_.regions.size(); ++i) {
       Plan::refuse_if_mapped(values_.regions[i], recording_->operands[i].written);
+    }
+  }
+
+  [[nodiscard]] bool is_one_operation() const {
+    return recording_->segments.size() == 1 && recording_->segments.front().channel != nullptr;
+  }
+
+  /// Finds a lost device, or a lack of memory, before any of it has begun.
+  void place_all() const {
+    const auto place = [this](Channel& channel, const auto& uses) {
+      channel.device.refuse_if_lost();
+      for (const auto& use : uses)
+        std::ignore = values_.regions[use.operand].storage->place_on(channel);
+    };
+    for (const Segment& segment : recording_->segments) {
+      if (segment.channel != nullptr) {
+        concerning(segment.label, [&] { place(*segment.channel, segment.uses); });
+        continue;
+      }
+      for (std::size_t i = segment.nodes.begin; i < segment.nodes.end; ++i) {
+        const auto* launch = std::get_if<LaunchNode>(&recording_->nodes[i]);
+        if (launch == nullptr) continue;
+        concerning(launch->target.kernel->label,
+                   [&] { place(launch->target.channel(), launch->buffers); });
+      }
     }
   }
 

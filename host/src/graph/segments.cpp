@@ -71,6 +71,16 @@ std::vector<Channel*> choose_channels(const Recording& recording) {
   return channels;
 }
 
+/// Keeps the ranges apart, by joining those that touch.
+void join_range(std::vector<Range>& ranges, Range added) {
+  std::erase_if(ranges, [&](Range each) {
+    if (each.end < added.begin || added.end < each.begin) return false;
+    added = {std::min(each.begin, added.begin), std::max(each.end, added.end)};
+    return true;
+  });
+  ranges.push_back(added);
+}
+
 void summarise(Segment& segment, const Recording& recording) {
   segment.label = "a graph on " + segment.channel->device.info().id;
   std::map<std::size_t, std::size_t> use_of;
@@ -87,7 +97,7 @@ void summarise(Segment& segment, const Recording& recording) {
       if (!use.writes && std::ranges::none_of(ranges, covers)) {
         use.need = std::max(use.need, touch.need);
       }
-      if (touch.writes && !std::exchange(use.writes, true)) ranges.push_back(operand.range);
+      if (touch.writes && !std::exchange(use.writes, true)) join_range(ranges, operand.range);
     }
     if (const auto* launch = std::get_if<LaunchNode>(&recording.nodes[i])) {
       if (segment.scalars.size() == 0) segment.scalars.begin = launch->scalars.begin;

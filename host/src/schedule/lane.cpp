@@ -104,16 +104,18 @@ bool Lane::submit(std::unique_lock<std::mutex>& lock) {
 }
 
 void Lane::put_back(std::span<Operation* const> operations) {
-  const auto first = waiting_.begin();
+  // A failure may take others out of the line, so no place in it can be held meanwhile.
+  OperationQueue kept;
   for (Operation* operation : operations) {
     operation->batch.reset();
     if (operation->cancel_requested) scheduler_.fail_as_cancelled(*operation);
     if (operation->failure) {
       scheduler_.resume(*operation);
     } else {
-      waiting_.insert(first, *operation);
+      kept.push_back(*operation);
     }
   }
+  waiting_.splice(waiting_.begin(), kept);
 }
 
 void Lane::fail(Operation& operation, heddle_status status, std::string_view reason,

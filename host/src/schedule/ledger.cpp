@@ -61,6 +61,13 @@ void Ledger::add_delivery(Operation& operation, Range range, Location location) 
   for (Extent& extent : isolate(range)) extent.current |= only(location);
 }
 
+void Ledger::write_off(Range range, const std::shared_ptr<Failure>& failure) {
+  for (Extent& extent : isolate(range)) {
+    extent.current = only(host_location);
+    if (!extent.poison) extent.poison = failure;
+  }
+}
+
 void Ledger::follow_all(Operation& operation, Range range) {
   for (const Extent& extent : extents(range)) {
     if (Operation* writer = extent.writer.live()) operation.follow(*writer, Need::order);

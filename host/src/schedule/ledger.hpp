@@ -38,6 +38,9 @@ class Ledger {
   /// The operation leaves `location` as the only one that is current.
   void add_writer(Operation& operation, Range range, Location location);
 
+  /// The bytes are gone. They count as the output of a failure, which the host has.
+  void write_off(Range range, const std::shared_ptr<Failure>& failure);
+
   /// The operation comes after every other that uses the range.
   void follow_all(Operation& operation, Range range);
 

@@ -41,7 +41,7 @@ void add_use(Operation& operation, Region region, Role role, Location location) 
 }  // namespace
 
 Plan::Plan(Scheduler& scheduler, Lane* lane) : scheduler_(scheduler), lock_(scheduler.lock()) {
-  if (lane != nullptr) scheduler_.throttle(lock_, *lane);
+  scheduler_.throttle(lock_, lane);
 }
 
 Plan::~Plan() {
@@ -74,6 +74,11 @@ void Plan::make_current_on_host(Region region) {
     rest.begin = run.end;
     if (current) continue;
     for_each_source({&storage, run}, [&](Range range, const Placement& source) {
+      if (const Accelerator& device = source.channel->device; device.lost()) {
+        const std::string reason = device.info().id + ": the device has been lost";
+        return storage.ledger.write_off(
+            range, std::make_shared<Failure>(Failure{ErrorCode::device_lost, reason}));
+      }
       const Region piece{&storage, range};
       delivers(add_download(transfer_label, piece, source, storage.host(range)), piece,
                source.location, host_location);

@@ -11,7 +11,7 @@ namespace heddle::detail {
 /// Declare all that an operation reads and writes before adding the next, with its reads first.
 class Plan {
  public:
-  /// Blocks while `lane`, which the work is for, is far behind.
+  /// Blocks while `lane`, which the work is for, or the runtime as a whole is far behind.
   Plan(Scheduler& scheduler, Lane* lane);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;

@@ -92,6 +92,7 @@ Operation& Scheduler::create(Kind kind, std::string_view label, Lane* lane) {
   operation.retired.store(false, std::memory_order_relaxed);
   if (lane != nullptr) ++lane->backlog;
   live_.push_back(operation);
+  ++live_counts_[static_cast<std::size_t>(kind)];
   new_.push_back(operation);
   return operation;
 }
@@ -199,6 +200,7 @@ void Scheduler::retire(Operation& operation) {
   if (operation.lane != nullptr) operation.lane->backlog -= 1 + operation.extra_backlog;
   record_end(operation);
   operation.live_hook.unlink();
+  --live_counts_[static_cast<std::size_t>(operation.kind)];
   operation.release_resources();
   operation.retired.store(true, std::memory_order_release);
   if (!operation.owner) recycle(operation);

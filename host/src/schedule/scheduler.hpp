@@ -70,9 +70,9 @@ class Scheduler {
   /// Makes sure that there is a thread to run the operation's steps on the host, if it needs one.
   void provide_worker_for(const Operation& operation);
 
-  /// Lets a lane catch up if it is far behind, so that a program that never waits has bounded
-  /// memory.
-  void throttle(Lock& held, Lane& lane);
+  /// Lets a lane, if there is one, and the runtime catch up if they are far behind, so that a
+  /// program that never waits has bounded memory.
+  void throttle(Lock& held, Lane* lane);
 
   /// Marks the operation, and all that need its data, as failed. The first failure stays.
   void fail(Operation& operation, std::shared_ptr<Failure> failure);
@@ -113,6 +113,8 @@ class Scheduler {
   OperationQueue runnable_;
   OperationQueue host_steps_;
   OperationList<&Operation::live_hook> live_;
+  /// How many of those there are of each kind.
+  std::array<std::size_t, static_cast<std::size_t>(Operation::Kind::task) + 1> live_counts_{};
   std::uint64_t last_serial_ = 0;
   std::vector<std::shared_ptr<Failure>> unreported_;
 

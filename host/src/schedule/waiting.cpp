@@ -8,6 +8,7 @@ namespace {
 using Step = Operation::Step;
 
 constexpr std::size_t backlog_limit = 4096;
+constexpr std::size_t whole_backlog_limit = 4 * backlog_limit;
 
 /// An operation that has to move on before this one can.
 const Operation& obstacle_of(Operation& operation) {
@@ -157,13 +158,23 @@ bool Scheduler::wait_until_idle(Deadline deadline) {
   return true;
 }
 
-void Scheduler::throttle(Lock& held, Lane& lane) {
-  // Only work that the device has is waited for. Other work may be blocked by a mapping.
-  const heddle_ticket ticket = lane.backlog >= backlog_limit ? lane.newest_ticket() : 0;
-  if (ticket == 0) return;
-  held.unlock();
-  static_cast<void>(lane.wait(ticket, HEDDLE_WAIT_FOREVER));
-  held.lock();
+void Scheduler::throttle(Lock& held, Lane* lane) {
+  // Work that the device has cannot be blocked by a mapping. Other work can.
+  const bool behind = lane != nullptr && lane->backlog >= backlog_limit;
+  if (const heddle_ticket ticket = behind ? lane->newest_ticket() : 0) {
+    held.unlock();
+    static_cast<void>(lane->wait(ticket, HEDDLE_WAIT_FOREVER));
+    held.lock();
+    return;
+  }
+  using enum Operation::Kind;
+  const auto live = [this](auto... kinds) {
+    return (live_counts_[static_cast<std::size_t>(kinds)] + ...);
+  };
+  if (live(mapping) != 0 || live(device, host, upload, download) < whole_backlog_limit) return;
+  const auto newest = std::find_if(live_.rbegin(), live_.rend(),
+                                   [](const Operation& each) { return each.kind != task; });
+  wait(held, newest->ref(), std::nullopt);
 }
 
 }  // namespace heddle::detail
