@@ -30,6 +30,15 @@ HEDDLE_API Scalar identity_of(Combiner combiner, ScalarType type);
 template <class Kind>
 using TracedForm = decltype(LoopArgument<std::remove_cvref_t<Kind>>::traced(nullptr));
 
+/// What the application's lambda gives, as a `T`.
+template <class T, class Function, class... Parameter>
+Var<T> sealed_call(Function& function, Parameter&... parameters) {
+  seal_blocks(true);
+  Var<T> result = function(parameters...);
+  seal_blocks(false);
+  return result;
+}
+
 /// Calls `use(last, all the others...)`.
 template <class Use, class... Given>
 decltype(auto) with_last_first(const Use& use, Given&... given) {
@@ -56,7 +65,7 @@ Buffer<T> partial_results(const Loop& loop, Range range, Combiner combiner, Term
       const auto position = start + cast<unsigned>(lane);
       if_(position < length, [&] {
         auto index = begin + cast<int>(position);
-        const Var<T> next = term(index, traced...);
+        const Var<T> next = sealed_call<T>(term, index, traced...);
         total = combiner == sum       ? total + next
                 : combiner == product ? total * next
                 : combiner == minimum ? min(total, next)
@@ -139,7 +148,7 @@ Event copy_if_async(const Loop& loop, const Buffer<T>& input,
   const auto flag_all = [&](auto& test, auto&... given) {
     parallel_for(loop, {0, input.size()}, Buffer<const T>(input), flags, given...,
                  [&](auto i, auto elements, auto kept, auto&... traced) {
-                   kept[i] = cast<bool>(test(elements[i], traced...));
+                   kept[i] = detail::sealed_call<bool>(test, elements[i], traced...);
                  });
   };
   detail::with_last_first(flag_all, arguments_and_test...);

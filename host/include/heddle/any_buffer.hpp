@@ -67,6 +67,9 @@ class HEDDLE_API AnyBuffer {
   /// Whether writing through this handle is refused.
   [[nodiscard]] bool is_read_only() const noexcept { return read_only_; }
 
+  /// Whether the two handles share any byte.
+  [[nodiscard]] bool overlaps(const AnyBuffer& other) const noexcept;
+
   /// `first` and `count` are in elements.
   [[nodiscard]] AnyBuffer slice(std::size_t first, std::size_t count) const;
 

@@ -23,16 +23,18 @@ class Lanes {
   [[nodiscard]] std::size_t first() const noexcept { return first_; }
   [[nodiscard]] std::size_t count() const noexcept { return std::min(end_ - first_, Batch::size); }
 
-  /// A lane that does not count, or lies past the end of the span, gets 0.
+  /// A lane past the end of the span gets 0. One that does not count repeats lane 0, so that it is
+  /// as safe to divide by.
   [[nodiscard]] Batch load(std::span<const T> source) const {
     const std::size_t lanes = lanes_in(source.size());
     if (lanes == Batch::size) return Batch::load_unaligned(source.data() + first_);
     std::array<T, Batch::size> padded{};
     for (std::size_t i = 0; i < lanes; ++i) padded[i] = source[first_ + i];
+    for (std::size_t i = count(); i < Batch::size; ++i) padded[i] = padded[0];
     return Batch::load_unaligned(padded.data());
   }
 
-  /// Such a lane is not stored.
+  /// Neither kind of lane is stored.
   void store(std::span<T> target, const Batch& values) const {
     const std::size_t lanes = lanes_in(target.size());
     if (lanes == Batch::size) return values.store_unaligned(target.data() + first_);

@@ -65,6 +65,12 @@ void require_length(std::string_view algorithm, std::string_view role, const Any
                           role, buffer.size(), length));
 }
 
+void require_apart(std::string_view algorithm, std::string_view roles, const AnyBuffer& first,
+                   const AnyBuffer& second) {
+  if (!first.overlaps(second)) return;
+  throw Error(ErrorCode::invalid_argument, fmt::format("{}: the {} overlap", algorithm, roles));
+}
+
 heddle_scalar_type number_of(const AnyBuffer& buffer) {
   return static_cast<heddle_scalar_type>(buffer.element_type().scalar);
 }
@@ -131,6 +137,10 @@ Scalar reduce(const Device& device, const AnyBuffer& input, Combiner combiner) {
 Event scan(const Device& device, const AnyBuffer& input, const AnyBuffer& output, Combiner combiner,
            bool inclusive) {
   require_length("scan", "output", output, input.size());
+  const auto first_byte = [](const AnyBuffer& buffer) { return buffer.as({}).slice(0, 1); };
+  if (input.size() != 0 && !first_byte(input).overlaps(first_byte(output))) {
+    require_apart("scan", "input and the output partly", input, output);
+  }
   const heddle_primitive_kind kind =
       inclusive ? HEDDLE_PRIMITIVE_INCLUSIVE_SCAN : HEDDLE_PRIMITIVE_EXCLUSIVE_SCAN;
   return run_algorithm(device, {.kind = kind, .number = number_of(input), .combiner = combiner},
@@ -140,6 +150,9 @@ Event scan(const Device& device, const AnyBuffer& input, const AnyBuffer& output
 Event compact(const Device& device, const AnyBuffer& input, const AnyBuffer& flags,
               const AnyBuffer& output, const AnyBuffer& count) {
   require_length("copy_if", "count", count, 1);
+  require_apart("copy_if", "input and the output", input, output);
+  require_apart("copy_if", "input and the count", input, count);
+  require_apart("copy_if", "output and the count", output, count);
   return run_algorithm(device, {.kind = HEDDLE_PRIMITIVE_COMPACT, .item_size = item_size_of(input)},
                        {input, flags, output, count});
 }
@@ -150,6 +163,7 @@ Event sort(const Device& device, const AnyBuffer& keys, const AnyBuffer* values)
     return runtime.buffer(like.element_type(), like.size(), Contents::undefined);
   };
   const AnyBuffer items = values != nullptr ? *values : AnyBuffer();
+  require_apart("sort", "keys and the values", keys, items);
   return run_algorithm(device,
                        {.kind = HEDDLE_PRIMITIVE_SORT,
                         .number = number_of(keys),

@@ -92,6 +92,11 @@ AnyMapping::~AnyMapping() {
   if (mapping != nullptr && !mapping->process.forked()) mapping->scheduler.close_mapping(*mapping);
 }
 
+bool AnyBuffer::overlaps(const AnyBuffer& other) const noexcept {
+  return size_bytes() != 0 && other.size_bytes() != 0 && state_ == other.state_ &&
+         Internals::region(*this).range.overlaps(Internals::region(other).range);
+}
+
 AnyBuffer AnyBuffer::slice(std::size_t first, std::size_t count) const {
   if (first > size() || count > size() - first) {
     refuse(fmt::format("{} elements from element {} do not lie inside a buffer of {}", count, first,

@@ -3,6 +3,7 @@
 #include "placement.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace heddle::detail {
 namespace {
@@ -23,13 +24,40 @@ bool is_given(TraceOp op) {
   return op == TraceOp::invocation || op == TraceOp::argument || op == TraceOp::buffer;
 }
 
+/// glslang works out an expression of literals itself, in double precision whatever their type, and
+/// refuses a literal index that is out of range even where it is never reached. So one constant of
+/// each such expression gets a variable.
+void pin_constants(std::span<const TraceStep> steps, std::span<StepPlacement> placements) {
+  // For a step that would be written with literals alone, one of those.
+  std::vector<std::optional<std::uint32_t>> literals(steps.size());
+  for (std::uint32_t i = 0; i < steps.size(); ++i) {
+    const TraceStep& step = steps[i];
+    if (step.op == TraceOp::constant && !placements[i].changes) literals[i] = i;
+    if (step.has_effect() || step.operand_count == 0) continue;
+    const TracedType& first = *steps[step.operands().front()].type;
+    const std::optional<std::uint32_t> last = literals[step.operands().back()];
+    if (!last) continue;
+    if (step.op == TraceOp::element) {
+      const bool in_buffer = steps[step.operands().front()].op == TraceOp::buffer;
+      if (steps[*last].literal >= (in_buffer ? INT32_MAX : first.count))
+        placements[*last].pinned = true;
+    } else if (std::ranges::all_of(step.operands(),
+                                   [&](auto each) { return literals[each].has_value(); })) {
+      const bool is_plain_copy = step.op == TraceOp::copy && first.scalar == step.type->scalar;
+      if (!is_plain_copy) placements[*last].pinned = true;
+      if (is_plain_copy && !placements[i].changes) literals[i] = last;
+    }
+  }
+}
+
 Form choose_form(std::span<const TraceStep> steps, std::span<const StepPlacement> placements,
                  std::size_t index, const Uses& uses, std::uint32_t moment) {
   const TraceStep& step = steps[index];
   if (step.has_effect()) return Form::statement;
   if (uses.count == 0) return Form::unused;
   if (step.is_part() || is_given(step.op)) return Form::inline_text;
-  if (placements[index].changes || step.op == TraceOp::zeros) return Form::statement;
+  if (placements[index].changes || placements[index].pinned || step.op == TraceOp::zeros)
+    return Form::statement;
   if (step.op == TraceOp::constant) return Form::inline_text;
   if (step.op == TraceOp::copy) {
     const std::uint32_t source = step.operands().front();
@@ -58,6 +86,8 @@ std::vector<StepPlacement> place_steps(std::span<const TraceStep> steps) {
       placements[whole_of(steps, step.operands().front())].changes = true;
     }
   }
+
+  pin_constants(steps, placements);
 
   std::vector<Uses> uses(steps.size());
   for (std::size_t i = steps.size(); i-- > 0;) {

@@ -17,6 +17,8 @@ struct StepPlacement {
   Form form = Form::unused;
   /// It, or a part of it, is assigned to.
   bool changes = false;
+  /// It is a constant that must not be a literal.
+  bool pinned = false;
 };
 
 [[nodiscard]] std::vector<StepPlacement> place_steps(std::span<const TraceStep> steps);

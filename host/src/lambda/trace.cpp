@@ -103,9 +103,13 @@ void Trace::follow_structure(const TraceStep& step) {
     case TraceOp::begin_loop: return open_block(step.op == TraceOp::begin_loop);
     case TraceOp::begin_else: open_.pop_back(); return open_block(false);
     case TraceOp::end_block: return open_.pop_back();
+    case TraceOp::leave:
+      if (sealed_ == 0) return;
+      refuse_step(
+          "an algorithm's lambda must give a value for every element, so it cannot call return_");
     case TraceOp::break_loop:
     case TraceOp::continue_loop:
-      if (std::ranges::any_of(open_, &Block::is_loop)) return;
+      if (std::ranges::any_of(std::span(open_).subspan(sealed_), &Block::is_loop)) return;
       refuse_step("break_ or continue_ is outside any heddle::for_ or heddle::while_");
     default:
       if (step.is_atomic() && steps_[whole_of(steps_, step.operands()[0])].op != TraceOp::buffer) {
@@ -156,6 +160,8 @@ TraceId trace_object(const TracedType& type, const void* object) {
   assign_object(variable, type, static_cast<const std::byte*>(object));
   return variable;
 }
+
+void seal_blocks(bool sealed) { Trace::current().seal(sealed); }
 
 void* trace_memory(std::size_t size) { return Trace::current().memory().allocate(size); }
 

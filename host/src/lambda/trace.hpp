@@ -47,6 +47,7 @@ class Trace {
 
   TraceId add(TraceOp op, const TracedType* type, std::initializer_list<TraceId> operands,
               std::uint64_t literal);
+  void seal(bool sealed) noexcept { sealed_ = sealed ? open_.size() : 0; }
   void reopen(TraceId first, std::uint32_t count);
   [[nodiscard]] std::pmr::memory_resource& memory() const noexcept { return memory_; }
 
@@ -71,6 +72,8 @@ class Trace {
   /// The number of the block that each step was made in.
   std::pmr::vector<std::uint32_t> homes_;
   std::pmr::vector<Block> open_;
+  /// How many of the open blocks must not be left.
+  std::size_t sealed_ = 0;
   std::uint32_t blocks_ = 0;
   std::uint32_t effects_ = 0;
 };

@@ -115,6 +115,24 @@ TEST_P(Combining, ResultsStayOnTheDeviceAndGraphsReplayThem) {
   EXPECT_EQ(x.read().back(), 10000);
 }
 
+TEST_P(Combining, OverlapsAndEarlyExitsAreRefused) {
+  const auto all = runtime.buffer<int>(4);
+  const auto refused = [](const std::string& part, const std::function<void()>& call) {
+    expect_error(ErrorCode::invalid_argument, {part}, call);
+  };
+  refused("partly overlap", [&] { inclusive_scan(device, all.slice(1), all.slice(0, 3)); });
+  refused("overlap", [&] { sort(device, all, all); });
+  refused("overlap", [&] { copy_if(device, all, all, [](auto x) { return x; }); });
+  for (const auto leave : {return_, break_}) {
+    refused(leave == return_ ? "return_" : "break_", [&] {
+      std::ignore = transform_reduce(device, {0, 4}, sum, [&](auto i) {
+        if_(i == 1, leave);
+        return i;
+      });
+    });
+  }
+}
+
 TEST_P(Combining, BuffersOfTheWrongLengthAreRefused) {
   const auto three = runtime.buffer<int>(3);
   expect_error(ErrorCode::invalid_argument, {"reduce", "3 elements", "1"},

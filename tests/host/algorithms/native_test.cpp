@@ -89,6 +89,14 @@ TEST_F(NativeFunctions, LanesPastTheEndOfABufferReadZeroAndWriteNothing) {
   EXPECT_THAT(y.read(), testing::ElementsAre(1, 1, 1, 1, 1, 0, 0, 0, 0, 0));
 }
 
+TEST(NativeLanes, ThoseThatDoNotCountAreSafeToDivideBy) {
+  std::array<int, 3> numbers{6, 8, 9};
+  const std::array<int, 3> divisors{3, 2, -1};
+  const Lanes<int> tail(0, 3);
+  tail.store(numbers, tail.load(numbers) / tail.load(divisors));
+  EXPECT_THAT(numbers, testing::ElementsAre(2, 4, -9));
+}
+
 TEST_F(NativeFunctions, AnExceptionFailsTheLaunchAndPoisonsItsOutput) {
   const Event event = launch([](const NativeCall&) { throw std::domain_error("a negative mass"); });
   expect_error(ErrorCode::kernel_failed, {"kernel 'saxpy'", "a negative mass"},

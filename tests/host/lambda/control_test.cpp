@@ -114,6 +114,17 @@ TEST_P(LambdaControl, CopiesAndReferencesMeanWhatTheyDoInCpp) {
   EXPECT_THAT(values, ElementsAre(10, 22, 4, 3, 101, 12));
 }
 
+TEST_P(LambdaControl, TheRightSideIsReadFirstAndAGuardedIndexMayBeOutOfRange) {
+  std::vector values{9, 9, 9, 9};
+  parallel_for(device, {0, 1}, to_from(values), [](auto i, auto a) {
+    a[i++] = i;
+    a[i++] += i;
+    const Var<std::array<int, 2>> pair;
+    if_(i > 5, [&] { a[-1] = pair[2]; });
+  });
+  EXPECT_THAT(values, ElementsAre(0, 10, 9, 9));
+}
+
 TEST_P(LambdaControl, LocalArraysTakeAnyIndexAndCapturedTables) {
   const std::array<std::array<int, 3>, 2> table{{{5, 0, 7}, {1, 2, 3}}};
   EXPECT_THAT(results(device, 3,

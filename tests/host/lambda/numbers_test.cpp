@@ -84,6 +84,21 @@ TEST_P(LambdaNumbers, ConversionsAndLiteralsAreExact) {
                   formulas, std::equal_to());
 }
 
+TEST_P(LambdaNumbers, VariablesThatNeverChangeStillRoundAsTheirTypes) {
+  std::vector<double> got(5);
+  parallel_for(device, {0, 1}, from(got), [](auto, auto out) {
+    enum { last = 4 };
+    const Var share = 0.29F, large = 16777216.0F;
+    const Var<Vec<float, 2>> pair(0.1F, 0.7F);
+    out[0] = cast<int>(share * 100);
+    out[1] = large + 1.0F - large;
+    out[2] = pair.x;
+    out[3] = pair.y < 0.7;
+    out[last] = cast<int>(cast<float>(Var(16777217))) * last;
+  });
+  EXPECT_THAT(got, testing::ElementsAre(29, 0, double{0.1F}, 1, 4 * 16777216.0));
+}
+
 TEST_P(LambdaNumbers, BitFunctionsCountAsCppDoes) {
   const auto formulas = [](auto a, auto b, auto emit) {
     emit(popcount(a)), emit(countl_zero(a)), emit(countr_zero(a));
@@ -144,6 +159,7 @@ TEST_P(LambdaNumbers, VectorsWorkAlikeInKernelsAndInCpp) {
     const auto b = Vec<float, 3>{1, -2, 0.5F} * x - 1;
     a += cross(a, b) / 2.0;
     emit(a.x), emit(a.y), emit(a.z), emit(dot(a, -b)), emit(length(a)), emit(normalize(b).y);
+    emit(select(n > 0, min(a, b), clamp(a, b, max(b, -b))).y);
     auto c = vec<int>(n, -n, 7, x);
     c.w *= 2;
     const auto d = clamp(c * c, 2, 40) + abs(c) / min(vec<int>(n, n, n, n), 9);

@@ -20,7 +20,7 @@ struct Body {
 
 struct Flagged {
   bool flag;
-  int value;
+  int value = 10;
 };
 
 }  // namespace sample
@@ -89,9 +89,9 @@ TEST_P(LambdaStructs, ABoolMemberIsForLocalsOnly) {
   const auto out = runtime.buffer<int>(1);
   parallel_for(device, {0, 1}, out, [](auto i, auto a) {
     const Var local = sample::Flagged{true, 5};
-    a[i] = local.flag + local.value;
+    a[i] = local.flag + local.value + Var<sample::Flagged>().value;
   });
-  EXPECT_THAT(out.read(), testing::ElementsAre(6));
+  EXPECT_THAT(out.read(), testing::ElementsAre(16));
   expect_error(ErrorCode::invalid_argument, {"bool", "integer"}, [&] {
     parallel_for(device, {0, 1}, runtime.buffer<sample::Flagged>(1), [](auto, auto) {});
   });

@@ -89,7 +89,7 @@ void for_(const Begin& begin, const End& end, const Step& step, Body&& body) {
   const Var<T> stride = step;
   const auto rising = step > 0;
   detail::trace(detail::TraceOp::begin_loop, nullptr, {trace_id(counter), trace_id(stride)});
-  if constexpr (Number<Step>) {
+  if constexpr (!detail::AnyTraced<Step>) {
     detail::leave_loop_unless(rising ? counter < limit : counter > limit);
   } else {
     detail::leave_loop_unless(select(rising, counter < limit, limit < counter));

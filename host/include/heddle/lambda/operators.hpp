@@ -13,7 +13,7 @@ namespace heddle {
   }                                                               \
   template <class T, class B>                                     \
     requires detail::Allowed<Var<T>, B>                           \
-  Var<T>& operator symbol##=(Var<T>& a, const B & b) {            \
+  Var<T>& operator symbol##=(Var<T>& a, B b) {                    \
     return a = a symbol b;                                        \
   }
 
@@ -107,8 +107,8 @@ class ShortCircuit {
 
 }  // namespace detail
 
-/// The right side takes effect only if it is needed. After a plain C++ left side, that holds for
-/// its reads but not for its writes.
+/// The right side takes effect only if it is needed. That needs a left side of the kernel's, so
+/// write `Var(flag) && ...` for a plain C++ `flag`.
 template <Number T>
 [[nodiscard]] Var<bool> operator&&(detail::ShortCircuit<true>&& left, const Var<T>& right) {
   return left.finish(right);
@@ -146,6 +146,21 @@ template <detail::Numeric Condition, detail::Numeric A, detail::Numeric B>
                                     {step_as<bool>(condition), step_as<T>(a), step_as<T>(b)})});
   } else {
     return condition ? static_cast<T>(a) : static_cast<T>(b);
+  }
+}
+
+/// The same for vectors, structs and arrays.
+template <detail::Numeric Condition, class A, class B>
+  requires(!detail::Numeric<A> && std::same_as<detail::Plain<A>, detail::Plain<B>>)
+[[nodiscard]] auto select(const Condition& condition, const A& a, const B& b) {
+  if constexpr (detail::AnyTraced<Condition, A, B>) {
+    Var<detail::Plain<A>> result = b;
+    detail::trace(detail::TraceOp::begin_if, nullptr, {detail::step_as<bool>(condition)});
+    result = a;
+    detail::trace(detail::TraceOp::end_block);
+    return result;
+  } else {
+    return condition ? a : b;
   }
 }
 

@@ -89,6 +89,9 @@ HEDDLE_API TraceId trace(TraceOp op, const TracedType* type = nullptr,
 /// A variable that starts with the value of a C++ object.
 HEDDLE_API TraceId trace_object(const TracedType& type, const void* object);
 
+/// While this is on, no statement may leave the blocks that were open when it was turned on.
+HEDDLE_API void seal_blocks(bool sealed);
+
 /// Memory that lasts as long as the trace.
 HEDDLE_API void* trace_memory(std::size_t size);
 

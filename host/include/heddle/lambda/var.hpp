@@ -13,7 +13,7 @@ namespace heddle {
 template <class T>
 concept Traceable = requires { detail::Describe<T>::type; };
 
-/// A variable of a lambda kernel, which behaves as a `T` does in C++. It starts as zeros, and
+/// A variable of a lambda kernel, which behaves as a `T` does in C++. It starts as `T{}`, and
 /// belongs to the block, in the kernel, in which it was made.
 template <class T>
 class Var;
@@ -54,12 +54,18 @@ struct Untraced<Var<T>> {
   using type = T;
 };
 
-/// `T` for both `T` and `Var<T>`.
+template <class T>
+  requires std::is_enum_v<T> && std::convertible_to<T, int>
+struct Untraced<T> {
+  using type = decltype(+T());
+};
+
+/// `T` for both `T` and `Var<T>`, and for an unscoped enumeration the integer that it becomes.
 template <class T>
 using Plain = typename Untraced<T>::type;
 
 template <class... T>
-concept AnyTraced = (!std::same_as<T, Plain<T>> || ...);
+concept AnyTraced = (std::same_as<T, Var<Plain<T>>> || ...);
 
 template <class T>
 concept Numeric = Number<Plain<T>>;
@@ -81,7 +87,7 @@ using Common = decltype((0 + ... + std::declval<Plain<T>>()));
 /// The step for a number, converted to `T`.
 template <Number T, Numeric From>
 TraceId step_as(const From& value) {
-  if constexpr (Number<From>) {
+  if constexpr (!AnyTraced<From>) {
     return trace(TraceOp::constant, type_of<T>, {}, Scalar(static_cast<T>(value)).bits());
   } else if constexpr (std::same_as<Plain<From>, T>) {
     return trace_id(value);
@@ -114,7 +120,7 @@ Adopt member_of(const Traced& whole, std::size_t offset) {
 template <class T>
 class Aggregate : public Traced {
  public:
-  Aggregate() : Traced(trace(TraceOp::zeros, type_of<T>)) {}
+  Aggregate() : Traced(initial_step()) {}
   Aggregate(const T& value) : Traced(trace_object(*type_of<T>, &value)) {}
   Aggregate(const Aggregate& other) : Traced(trace(TraceOp::copy, type_of<T>, {trace_id(other)})) {}
   explicit Aggregate(Adopt step) noexcept : Traced(step.id) {}
@@ -122,6 +128,17 @@ class Aggregate : public Traced {
   Aggregate& operator=(const Aggregate& other) {
     trace(TraceOp::assign, nullptr, {trace_id(*this), trace_id(other)});
     return *this;
+  }
+
+ private:
+  static TraceId initial_step() {
+    if constexpr (std::is_default_constructible_v<T> &&
+                  !std::is_trivially_default_constructible_v<T>) {
+      const T value{};
+      return trace_object(*type_of<T>, &value);
+    } else {
+      return trace(TraceOp::zeros, type_of<T>);
+    }
   }
 };
 
@@ -133,18 +150,19 @@ class Var<T> : public detail::Traced {
   using value_type = T;
 
   Var() : Var(0) {}
-  template <Number From>
+  template <detail::Numeric From>
+    requires(!detail::AnyTraced<From>)
   Var(From value) : Traced(detail::step_as<T>(value)) {}
   Var(const Var& other) : Traced(copy_of(other)) {}
   template <Number From>
   Var(const Var<From>& other) : Traced(copy_of(other)) {}
   explicit Var(detail::Adopt step) noexcept : Traced(step.id) {}
 
-  Var& operator=(const Var& other) { return operator= <Var>(other); }
+  /// By value, since C++ reads the right side before it evaluates the left.
+  Var& operator=(Var other) { return assign(trace_id(other)); }
   template <detail::Numeric From>
-  Var& operator=(const From& value) {
-    detail::trace(detail::TraceOp::assign, nullptr, {trace_id(*this), detail::step_as<T>(value)});
-    return *this;
+  Var& operator=(From value) {
+    return assign(detail::step_as<T>(value));
   }
 
   /// Its value is not known until the kernel runs, so this does not compile.
@@ -160,6 +178,11 @@ class Var<T> : public detail::Traced {
   }
 
  private:
+  Var& assign(detail::TraceId value) {
+    detail::trace(detail::TraceOp::assign, nullptr, {trace_id(*this), value});
+    return *this;
+  }
+
   static detail::TraceId copy_of(const Traced& other) {
     return detail::trace(detail::TraceOp::copy, detail::type_of<T>, {trace_id(other)});
   }
@@ -190,7 +213,7 @@ class Var<T> : public detail::Aggregate<T> {
 /// `static_cast`, for a number of the kernel's or of C++'s.
 template <Number To, detail::Numeric From>
 [[nodiscard]] auto cast(const From& value) {
-  if constexpr (Number<From>) {
+  if constexpr (!detail::AnyTraced<From>) {
     return static_cast<To>(value);
   } else {
     return Var<To>(value);

@@ -122,6 +122,9 @@ concept VectorOperands =
 template <std::size_t axis, class T, class Operand>
 decltype(auto) component(const Operand& operand) {
   if constexpr (Numeric<Operand>) {
+    static_assert(Integer<Operand> || !std::integral<T>,
+                  "A fraction would be cut to a whole number for this vector. Make a vector of "
+                  "floats with heddle::vec<float>(v.x, v.y) first.");
     return cast<T>(operand);
   } else if constexpr (axis == 0) {
     return (operand.x);
@@ -191,6 +194,26 @@ HEDDLE_FUNCTION(min)
 HEDDLE_FUNCTION(max)
 HEDDLE_FUNCTION(clamp)
 #undef HEDDLE_FUNCTION
+
+// These are more special than `std`'s, and so are chosen over them.
+#define HEDDLE_FUNCTIONS(...)                                            \
+  template <Number T, std::size_t N>                                     \
+  [[nodiscard]] auto min(const __VA_ARGS__& a, const __VA_ARGS__& b) {   \
+    return min<__VA_ARGS__, __VA_ARGS__>(a, b);                          \
+  }                                                                      \
+  template <Number T, std::size_t N>                                     \
+  [[nodiscard]] auto max(const __VA_ARGS__& a, const __VA_ARGS__& b) {   \
+    return max<__VA_ARGS__, __VA_ARGS__>(a, b);                          \
+  }                                                                      \
+  template <Number T, std::size_t N>                                     \
+  [[nodiscard]] auto clamp(const __VA_ARGS__& a, const __VA_ARGS__& low, \
+                           const __VA_ARGS__& high) {                    \
+    return min(max(a, low), high);                                       \
+  }
+
+HEDDLE_FUNCTIONS(Vec<T, N>)
+HEDDLE_FUNCTIONS(Var<Vec<T, N>>)
+#undef HEDDLE_FUNCTIONS
 
 template <detail::Vector A, detail::Vector B>
 [[nodiscard]] auto dot(const A& a, const B& b) {
