@@ -38,6 +38,7 @@ TEST_F(Lifetimes, DroppingEveryHandleNeitherBlocksNorCancels) {
 }
 
 TEST_F(Lifetimes, ABuffersMemoryGoesWithItsLastUse) {
+  options.set_pool_size(0);
   const Kernel kernel = setter(gpu);
   const int before = probe.objects;
   const Event kept = kernel.launch(groups(1), {runtime().buffer<std::uint32_t>(4), 3});

@@ -64,7 +64,7 @@ constexpr auto integer_formulas = [](auto a, auto b, auto emit) {
 };
 
 TEST_P(LambdaNumbers, IntegersFollowCppsPromotionsAndRounding) {
-  const auto check = [&]<class A, class B>(std::vector<A> as, std::vector<B> bs) {
+  const auto check = [&]<class A, class B>(const std::vector<A>& as, const std::vector<B>& bs) {
     compare<std::int64_t>(device, as, bs, integer_formulas, std::equal_to());
   };
   check(std::vector{-40000, -7, -1, 0, 7, 40000}, std::vector{-3, -1, 1, 2, 5});

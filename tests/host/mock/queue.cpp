@@ -112,6 +112,10 @@ std::chrono::nanoseconds Queue::execute(const sdk::Dispatch& dispatch, const Bat
     direct.group_count = direct.grid;
     if (!counts->used.empty()) std::ranges::copy(direct.grid, counts->used.begin());
     if (std::ranges::count(direct.grid, 0U) != 0) return {};
+    // Work whose input has failed may be in the queue already, and read anything.
+    if (!std::ranges::equal(direct.grid, device_.max_group_count, std::less_equal())) {
+      throw sdk::Error(HEDDLE_STATUS_LIMIT_EXCEEDED, "the counts pass the limit");
+    }
     return execute(direct, batch);
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -9,7 +9,7 @@ namespace heddle::cpu::ir {
 /// rewritten more than once. The old nodes live as long as the rewriter.
 class Rewriter {
  public:
-  explicit Rewriter(Function& function);
+  explicit Rewriter(Function& rewritten);
   virtual ~Rewriter() = default;
 
   /// Call it once.
