@@ -50,7 +50,7 @@ struct AsioCompletion {
 template <class Token, class Start, class... Result>
 auto initiate_asio(Token&& token, Start start, Result... result) {
   namespace asio = boost::asio;
-  const auto initiation = []<class Handler>(Handler handler, Start begin, Result... take) {
+  const auto initiation = []<class Handler>(Handler handler, const Start& begin, Result... take) {
     auto work = asio::make_work_guard(asio::get_associated_executor(handler));
     auto slot = asio::get_associated_cancellation_slot(handler);
     AsioCompletion<Handler, Result...> completion{std::move(handler), {std::move(take)...}, {}};
