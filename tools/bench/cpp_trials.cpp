@@ -56,6 +56,7 @@ Event black_scholes_lambda(const CppTrial& t) {
       t.device, {0, t.scalar(0)}, t.buffer(0), t.buffer(1), t.buffer(2), t.buffer(3),
       t.scalar<float>(1), t.scalar<float>(2),
       [](auto i, auto spot, auto strike, auto years, auto price, auto rate, auto volatility) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): they are the reads.
         const auto s = spot[i], k = strike[i], time = years[i];
         const auto spread = volatility * sqrt(time);
         const auto d1 = (log(s / k) + (rate + 0.5F * volatility * volatility) * time) / spread;

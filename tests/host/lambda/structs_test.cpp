@@ -43,6 +43,7 @@ TEST_P(LambdaStructs, ThreeFloatsArePacked) {
   std::vector<Vec<float, 3>> vectors(2);
   parallel_for(device, {0, 2}, to_from(points), from(vectors), Point{10, 20, 30},
                [](auto i, auto p, auto v, auto shift) {
+                 // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it is the read.
                  const auto old = p[i];
                  p[i].y += shift.z;
                  v[i] = {old.z, old.y, p[i].y};
