@@ -95,13 +95,25 @@ TEST(Measurement, OnlyARightAnswerIsTimed) {
   for (int i = 1; i < 4; ++i) EXPECT_FALSE(row.results[i].median_ms || row.ratio(i));
 }
 
+TEST(Measurement, TheBetterOfSeveralIsTheFastestThatWasRight) {
+  const Workload workload = histogram(100);
+  const Contender contenders[] = {answering("a", lowest_answer(workload)),
+                                  answering("b", lowest_answer(workload)),
+                                  answering("wrong", workload.buffers.back()),
+                                  {.name = "best", .best_of = {"a", "b", "wrong"}},
+                                  {.name = "none", .best_of = {"wrong", "absent"}}};
+  const std::vector<Result> results = measure(workload, contenders, {1, 3, 0}).results;
+  EXPECT_EQ(results[3].median_ms, std::min(results[0].median_ms, results[1].median_ms));
+  EXPECT_FALSE(results[4].median_ms || results[4].fault);
+}
+
 TEST(Measurement, TheMeanIsGeometricAndSaysWhenKernelsAreMissing) {
   const Report report{.contenders = {{"ours"}, {"theirs"}},
                       .rows = {{"a", "", {{1.0}, {2.0}}},
                                {"b", "", {{0.5}, {16.0}}},
                                {"c", "", {{1.0}, {.fault = "wrong"}}}}};
   EXPECT_DOUBLE_EQ(mean_ratio(report.rows, 1)->value, 8);
-  EXPECT_THAT(table_foot(report), HasSubstr("(2 of 3) 8.00"));
+  EXPECT_THAT(table_foot(report), testing::EndsWith(" 8.00\nThe mean for theirs is over 2 of 3.\n"));
   EXPECT_THAT(table_row(report, report.rows[2]), HasSubstr("theirs: wrong"));
 }
 

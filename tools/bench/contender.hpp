@@ -13,7 +13,7 @@ class Trial {
  public:
   virtual ~Trial() = default;
 
-  /// Launches once and waits. This is what is timed.
+  /// Makes the workload's launches and waits. This is what is timed.
   virtual void run() = 0;
 
   /// The workload's last buffer, as it is now.
@@ -26,6 +26,12 @@ struct Contender {
   std::string description;
   /// Gives null for a kernel of which it has no version.
   std::function<std::unique_ptr<Trial>(const Workload&)> prepare;
+  /// In place of `prepare`: it stands for the fastest of these, kernel by kernel.
+  std::vector<std::string> best_of;
 };
+
+inline std::vector<std::byte> copy_of(std::span<const std::byte> bytes) {
+  return {bytes.begin(), bytes.end()};
+}
 
 }  // namespace heddle::bench

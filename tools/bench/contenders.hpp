@@ -7,16 +7,16 @@
 namespace heddle::bench {
 
 struct ContenderSettings {
-  /// The CPU plugin's ceiling; empty for the best that the machine has.
+  /// The ceiling for the CPU plugin and the native peers; empty for the best that the machine has.
   std::string isa;
-  /// Where the suites of lambdas and algorithms run Heddle.
-  std::string device = "cpu";
+  /// Where Heddle runs, in the suites that leave it open; empty for the suite's own choice.
+  std::string device;
 };
 
 struct ContenderEntry {
-  std::string_view name;
+  std::string name;
   /// Throws `no_device` if the contender is absent from this machine.
-  Contender (*start)(const ContenderSettings& settings);
+  std::function<Contender(const ContenderSettings& settings)> start;
 };
 
 /// The kernel of the workload's name, written with `parallel_for`.
@@ -25,5 +25,14 @@ std::unique_ptr<Trial> lambda_trial(const Device& device, const Workload& worklo
 /// Reduce, scan or sort, by Heddle and by the standard library's `par_unseq`.
 std::unique_ptr<Trial> algorithm_trial(const Device& device, const Workload& workload);
 Contender standard_library(const ContenderSettings& settings);
+
+/// Each run compiles SPIR-V afresh, and launches it once.
+std::unique_ptr<Trial> startup_trial(const Device& device, const Workload& workload);
+
+/// Each run moves the workload's buffer to the device, or back, from ordinary memory.
+std::unique_ptr<Trial> transfer_trial(const Device& device, const Workload& workload);
+
+/// Each run is a whole `heddle run` on `cpu`, with the kernel in the disk cache.
+Contender whole_command(const ContenderSettings& settings);
 
 }  // namespace heddle::bench

@@ -1,13 +1,15 @@
 // heddle-bench: times each kernel on Heddle's CPU device and on its peers, in one run.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <fstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
 #include <heddle/error.hpp>
 
-#include "bench/report.hpp"
+#include "bench/chart.hpp"
 #include "bench/suites.hpp"
 
 namespace heddle::bench {
@@ -23,6 +25,7 @@ struct Options {
   Effort effort;
   bool small = false;
   bool json = false;
+  std::string chart;
 };
 
 void declare(CLI::App& app, Options& options) {
@@ -36,23 +39,22 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--on", options.contenders, "Contenders, between commas; all by default")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_option("--device", options.settings.device, "Where lambdas and algorithms run")
-      ->capture_default_str();
+  app.add_option("--device", options.settings.device, "Where Heddle runs, if the suite leaves it open");
   app.add_option("--isa", options.settings.isa, "The widest instruction set for cpu, such as avx2");
   app.add_option("--turns", options.effort.turns, "Turns that each contender takes on a kernel")
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
   app.add_flag("--small", options.small, "Small sizes and few launches, to check results quickly");
   app.add_flag("--json", options.json, "Print JSON, and the table on standard error");
+  app.add_option("--chart", options.chart, "Draw the ratios in this SVG file");
 }
 
 bool wanted(const Names& names, std::string_view name) {
   return names.empty() || std::ranges::find(names, name) != names.end();
 }
 
-template <class Entry>
-void check_names(const Names& names, const std::vector<Entry>& entries,
-                 std::string_view Entry::* key) {
+template <class Entry, class Name>
+void check_names(const Names& names, const std::vector<Entry>& entries, Name Entry::* key) {
   for (const std::string& name : names) {
     if (std::ranges::count(entries, name, key) != 0) continue;
     std::string known;
@@ -102,6 +104,9 @@ bool run(Options options) {
   }
   show(table_foot(report));
   if (options.json) fmt::print("{}", to_json(report));
+  if (!options.chart.empty() && !(std::ofstream(options.chart) << to_chart(report) << std::flush)) {
+    throw Error(ErrorCode::invalid_argument, "cannot write " + options.chart);
+  }
   return right;
 }
 
@@ -111,6 +116,9 @@ bool run(Options options) {
 int main(int argc, char** argv) {
   CLI::App app("Times kernels on Heddle's CPU device and its peers, and checks every result.",
                "heddle-bench");
+  // As with Heddle's, no peer's cache is read or filled.
+  setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+  setenv("POCL_KERNEL_CACHE", "0", 1);
   heddle::bench::Options options;
   try {
     declare(app, options);
@@ -121,5 +129,8 @@ int main(int argc, char** argv) {
   } catch (const heddle::Error& error) {
     fmt::print(stderr, "heddle-bench: {}\n", error.what());
     return error.is_usage_error() ? 2 : 1;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "heddle-bench: {}\n", error.what());
+    return 1;
   }
 }

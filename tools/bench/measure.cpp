@@ -1,6 +1,7 @@
 #include "bench/measure.hpp"
 
 #include <cmath>
+#include <thread>
 
 #include "timing.hpp"
 
@@ -23,7 +24,7 @@ struct Entrant {
   }
 
   void check(const Contender& contender, const Workload& workload) {
-    trial = contender.prepare(workload);
+    if (contender.prepare) trial = contender.prepare(workload);
     if (!trial) return;
     trial->run();
     fault = workload.find_fault(trial->output());
@@ -32,6 +33,9 @@ struct Entrant {
   void take_turn(const Effort& effort) {
     if (!trial) return;
     double spent = 0;
+    // The last contender's threads may still be spinning.
+    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(
+        effort.milliseconds_per_turn / 10));
     for (int i = 0; i < effort.launches_per_turn || spent < effort.milliseconds_per_turn; ++i) {
       samples.push_back(timing::milliseconds([&] { trial->run(); }));
       spent += samples.back();
@@ -63,6 +67,15 @@ Row measure(const Workload& workload, std::span<const Contender> contenders, con
   }
   Row row{.kernel = workload.kernel, .size = workload.size};
   for (const Entrant& entrant : entrants) row.results.push_back(entrant.result());
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    for (std::size_t rival = 0; rival < i; ++rival) {
+      const Result& theirs = row.results[rival];
+      if (theirs.median_ms && std::ranges::count(contenders[i].best_of, contenders[rival].name) != 0 &&
+          *theirs.median_ms < row.results[i].median_ms.value_or(HUGE_VAL)) {
+        row.results[i] = theirs;
+      }
+    }
+  }
   return row;
 }
 

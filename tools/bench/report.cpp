@@ -12,10 +12,13 @@ using Json = nlohmann::ordered_json;
 template <class Time, class Ratio>
 std::string line(const Report& report, std::string_view kernel, std::string_view size, Time time,
                  Ratio ratio) {
-  std::string text = fmt::format("{:<14} {:>13}", kernel, size);
+  std::string text = fmt::format("{:<14} {:>15}", kernel, size);
   const std::size_t count = report.contenders.size();
-  for (std::size_t i = 0; i < count; ++i) text += fmt::format(" {:>12}", time(i));
-  for (std::size_t i = 1; i < count; ++i) text += fmt::format(" {:>18}", ratio(i));
+  for (std::size_t i = 0; i < count; ++i) {
+    if (report.contenders[i].best_of.empty()) text += fmt::format(" {:>9}", time(i));
+  }
+  if (count > 1) text += "  |";
+  for (std::size_t i = 1; i < count; ++i) text += fmt::format(" {:>8}", ratio(i));
   return text + '\n';
 }
 
@@ -39,10 +42,9 @@ std::string table_head(const Report& report) {
     text += fmt::format("{}: skipped: {}\n", name, reason);
   }
   const auto name = [&](std::size_t i) { return report.contenders[i].name; };
-  return text + '\n' +
-         line(
-             report, "kernel", "size", [&](std::size_t i) { return name(i) + " ms"; },
-             [&](std::size_t i) { return name(i) + " / " + name(0); });
+  text += fmt::format("\nMedians in milliseconds{}\n",
+                      report.contenders.size() > 1 ? " | each over " + name(0) + "'s" : "");
+  return text + line(report, "kernel", "size", name, name);
 }
 
 std::string table_row(const Report& report, const Row& row) {
@@ -65,13 +67,18 @@ std::string table_row(const Report& report, const Row& row) {
 
 std::string table_foot(const Report& report) {
   if (report.contenders.size() < 2) return {};
+  std::string notes;
   const auto ratio = [&](std::size_t i) -> std::string {
     const auto mean = mean_ratio(report.rows, i);
     if (!mean) return "-";
-    if (mean->kernels == report.rows.size()) return fmt::format("{:.2f}", mean->value);
-    return fmt::format("({} of {}) {:.2f}", mean->kernels, report.rows.size(), mean->value);
+    if (mean->kernels != report.rows.size()) {
+      notes += fmt::format("The mean for {} is over {} of {}.\n", report.contenders[i].name,
+                           mean->kernels, report.rows.size());
+    }
+    return fmt::format("{:.2f}", mean->value);
   };
-  return line(report, "geometric mean", "", [](std::size_t) { return ""; }, ratio);
+  const std::string means = line(report, "geometric mean", "", [](std::size_t) { return ""; }, ratio);
+  return means + notes;
 }
 
 std::string to_json(const Report& report) {

@@ -22,9 +22,7 @@ class StandardTrial final : public Trial {
         algorithm_(algorithm) {}
 
   void run() override { algorithm_(input_, std::get<Values>(output_.values)); }
-  std::vector<std::byte> output() override {
-    return {output_.bytes().begin(), output_.bytes().end()};
-  }
+  std::vector<std::byte> output() override { return copy_of(output_.bytes()); }
 
  private:
   Values input_;

@@ -13,7 +13,12 @@ struct CatalogueEntry {
   std::array<std::uint32_t, 4> test_sizes;
 };
 
+/// The twelve kernels that the targets are set on.
 std::span<const CatalogueEntry> catalogue();
+/// Kernels in other styles, which keep the compiler's tuning general.
+std::span<const CatalogueEntry> style_catalogue();
+/// Kernels that no change to the compiler has been made for. Keep it so: they show what users get.
+std::span<const CatalogueEntry> untuned_catalogue();
 
 // Bound by arithmetic.
 Workload black_scholes(std::uint32_t n);
@@ -32,6 +37,11 @@ Workload spmv(std::uint32_t n);
 Workload histogram(std::uint32_t n);
 Workload scan(std::uint32_t n);
 Workload transpose(std::uint32_t n);
+
+// For the costs around a kernel. The two transfers have no kernel's file.
+Workload increments(std::uint32_t launches);
+Workload upload(std::uint32_t n);
+Workload read_back(std::uint32_t n);
 
 // For the algorithms, which have no kernel's file and no groups.
 Workload whole_sum(std::uint32_t n);

@@ -1,6 +1,8 @@
 #include "bench/workloads/workload.hpp"
 
+#include <bit>
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 #include <fmt/core.h>
@@ -40,6 +42,16 @@ std::span<const std::byte> Data::bytes() const {
   return std::visit([](const auto& all) { return std::as_bytes(std::span(all)); }, values);
 }
 
+Words Workload::scalar_words() const {
+  Words words;
+  for (const auto& [name, value] : scalars) {
+    words.push_back(value.type() == ScalarType::float32
+                        ? std::bit_cast<std::uint32_t>(value.as<float>())
+                        : static_cast<std::uint32_t>(value.as<std::int64_t>()));
+  }
+  return words;
+}
+
 void Workload::add_float_output(std::string name) {
   buffers.push_back({std::move(name), Floats(expected.size(), unwritten)});
 }
@@ -58,6 +70,13 @@ std::optional<std::string> Workload::find_fault(std::span<const std::byte> outpu
   return std::holds_alternative<Floats>(data.values)
              ? compare<float>(data.name, expected, output)
              : compare<std::uint32_t>(data.name, expected, output);
+}
+
+std::string kernel_path(std::string_view kernel) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(HEDDLE_KERNEL_FOLDER)) {
+    if (file.path().stem() == kernel) return file.path();
+  }
+  throw std::invalid_argument(fmt::format("there is no kernel called {}", kernel));
 }
 
 Words random_words(std::size_t count, std::uint32_t seed) {

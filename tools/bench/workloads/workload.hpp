@@ -37,17 +37,22 @@ inline Interval exactly(double value) { return {value, value}; }
 inline Interval around(double value, double error) { return {value - error, value + error}; }
 
 struct Workload {
-  /// The file's name under kernels/, without its extension.
+  /// The name of its file under kernels/, without its extension.
   std::string kernel;
   /// For people, such as "512 x 512".
   std::string size;
   Dim3 groups;
+  /// How many times in a row the kernel runs.
+  std::uint32_t launches = 1;
   /// In binding order. The kernel writes the last and only reads the others.
   std::vector<Data> buffers;
   /// In the order of the push constants.
   std::vector<std::pair<std::string, Scalar>> scalars;
-  /// For each element of the last buffer, after one launch.
+  /// For each element of the last buffer, after those launches.
   std::vector<Interval> expected;
+
+  /// The bits of each scalar.
+  [[nodiscard]] Words scalar_words() const;
 
   /// Adds the output buffer, filled with a value that no kernel here gives. Set `expected` first.
   void add_float_output(std::string name);
@@ -60,6 +65,9 @@ struct Workload {
   /// Says how many elements of the output are wrong and describes the first, if any is.
   [[nodiscard]] std::optional<std::string> find_fault(std::span<const std::byte> output) const;
 };
+
+/// The file of a kernel's GLSL.
+std::string kernel_path(std::string_view kernel);
 
 /// The workgroups that cover `count` items.
 inline std::uint32_t groups_for(std::uint32_t count, std::uint32_t each) {
