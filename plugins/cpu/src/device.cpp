@@ -138,6 +138,8 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
                .slot_count = count_slots(shader.description),
                .scratch_size = compiled.scratch_size,
                .group_cost = compiled.group_cost,
+               .bundle = compiled.bundle,
+               .keeps_denormals = compiled.keeps_denormals,
                .info = {.workgroup_size = shader.workgroup_size,
                         .subgroup_size = subgroup_size,
                         .shared_memory_size = static_cast<std::uint32_t>(shader.shared_memory_size),

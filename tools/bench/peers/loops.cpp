@@ -121,8 +121,10 @@ void blur(In source, Out blurred, int n) {
 void reduce(In values, Out sums, int n) {
 #pragma omp parallel for
   for (int first = 0; first < n; first += 512) {
+    const int end = std::min(first + 512, n);
     float sum = 0;
-    for (int i = first; i < std::min(first + 512, n); ++i) sum += values[i];
+#pragma omp simd reduction(+ : sum)
+    for (int i = first; i < end; ++i) sum += values[i];
     sums[first / 512] = sum;
   }
 }

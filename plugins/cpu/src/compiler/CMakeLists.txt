@@ -33,13 +33,17 @@ add_library(heddle_cpu_compiler STATIC
   passes/choose_lanes.cpp
   passes/close_scopes.cpp
   passes/converge_at_barriers.cpp
+  passes/find_gathering_loop.cpp
   passes/lower_accesses.cpp
+  passes/place_invocations.cpp
   passes/placement.cpp
+  passes/prefetch_tiles.cpp
   passes/promote_variables.cpp
   passes/remove_dead_code.cpp
   passes/separate_counters.cpp
   passes/split_at_barriers.cpp
   passes/strides.cpp
+  passes/trim_regions.cpp
   passes/unroll_loops.cpp
   passes/wide_statements.cpp)
 target_link_libraries(heddle_cpu_compiler

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 #include <set>
 
@@ -44,8 +45,21 @@ std::set<std::string_view> requested_dumps(const sdk::Pairs& options) {
 std::uint64_t group_cost(const ir::Function& function, Isa isa) {
   const std::optional<double> once = running_cost(function.body);
   if (!once) return 0;
-  const double registers = std::ceil(1.0 * function.invocations() / register_lanes(isa));
+  double registers = 1.0 * function.workgroup_size[0] * function.rows() / register_lanes(isa);
+  if (function.span == 0) registers = std::ceil(registers);
   return static_cast<std::uint64_t>(std::clamp(*once * registers, 1.0, 1e12));
+}
+
+std::uint32_t bundle(const ir::Function& function) {
+  if (function.span == 0) return 1;
+  return function.lanes / std::gcd(function.lanes, function.workgroup_size[0]);
+}
+
+bool asks_for_denormals(const sdk::Pairs& options) {
+  const std::string_view choice = sdk::find(options, "denormals").value_or("flush");
+  if (choice == "keep" || choice == "flush") return choice == "keep";
+  throw sdk::Error(HEDDLE_STATUS_INVALID_ARGUMENT,
+                   fmt::format("option 'denormals' is '{}', but must be keep or flush", choice));
 }
 
 }  // namespace
@@ -66,6 +80,8 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
   machine.adopt(code.module());
   CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),
                         .group_cost = group_cost(function, options.isa),
+                        .bundle = bundle(function),
+                        .keeps_denormals = asks_for_denormals(options.options) || function.keeps_denormals,
                         .plan = describe_plan(function, options.isa)};
   machine.optimise(code.module());
 

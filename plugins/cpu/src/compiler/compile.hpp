@@ -28,6 +28,9 @@ struct CompiledKernel {
   /// A rough count of the machine instructions that one workgroup runs, or 0 if a loop's length is
   /// not known. It tells the pool when a launch is too small to be worth sharing out.
   std::uint64_t group_cost = 0;
+  /// Neighbouring workgroups share vectors, which this many of them fill.
+  std::uint32_t bundle = 1;
+  bool keeps_denormals = false;
   sdk::Pairs plan;
 };
 

@@ -38,6 +38,9 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
     if (!unrolled) break;
   }
 
+  place_invocations(function, options.isa);
+  finish("placing invocations");
+
   if (function.lockstep) {
     lanes = std::clamp(std::bit_ceil(function.invocations()), 2U, options.subgroup_size);
   }
@@ -57,6 +60,16 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
 
   lower_accesses(function, options.check_bounds);
   finish("lowering");
+  if (const auto loop = lanes == 0 ? find_gathering_loop(function) : std::nullopt) {
+    ir::Function scalar = vectorise(shader, options, 1, observe);
+    scalar.gathering_loop = loop;
+    return scalar;
+  }
+
+  if (may_grow) prefetch_tiles(function);
+  finish("prefetching");
+  trim_regions(function);
+  finish("trimming");
   return function;
 }
 

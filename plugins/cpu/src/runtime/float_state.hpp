@@ -8,8 +8,9 @@
 
 namespace heddle::cpu {
 
-/// While it lives, the thread rounds to nearest, keeps denormals and masks floating-point
-/// exceptions. Afterwards the thread has its old modes and flags again.
+/// While it lives, the thread rounds to nearest and masks floating-point exceptions. Afterwards it
+/// has its old modes and flags again. Unless denormals are kept, a result too small to be normal may
+/// become 0: making one takes Intel's processors over a hundred cycles.
 class KernelFloatState {
  public:
   KernelFloatState(const KernelFloatState&) = delete;
@@ -18,8 +19,9 @@ class KernelFloatState {
 #if defined(__x86_64__)
   // <cfenv> would also save the x87 unit, which kernels never use, and that costs more than a tiny
   // launch. Writing MXCSR stalls the pipeline, so it is written only to change it.
-  KernelFloatState() noexcept : saved_(_mm_getcsr()) {
-    if ((saved_ & ~unsigned{_MM_EXCEPT_MASK}) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+  explicit KernelFloatState(bool keeps_denormals) noexcept : saved_(_mm_getcsr()) {
+    const unsigned modes = _MM_MASK_MASK | (keeps_denormals ? 0 : _MM_FLUSH_ZERO_ON);
+    if ((saved_ & ~unsigned{_MM_EXCEPT_MASK}) != modes) _mm_setcsr(modes);
   }
 
   ~KernelFloatState() {
@@ -29,7 +31,7 @@ class KernelFloatState {
  private:
   unsigned saved_;
 #else
-  KernelFloatState() noexcept {
+  explicit KernelFloatState(bool) noexcept {
     std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
   }

@@ -16,12 +16,14 @@ class Job {
     /// Roughly the instructions that one item takes, or 0 if that is not known.
     std::uint64_t item_cost = 0;
     std::uint64_t scratch_size = 0;
+    bool keeps_denormals = true;
   };
 
   /// No chunk starts once `stop` is not 0.
   Job(const Shape& shape, const std::atomic<std::uint32_t>& stop);
 
   [[nodiscard]] std::uint64_t scratch_size() const noexcept { return shape_.scratch_size; }
+  [[nodiscard]] bool keeps_denormals() const noexcept { return shape_.keeps_denormals; }
 
   /// Sizes the chunks for up to `available` threads, and gives the number that are worth using.
   /// Call it before the job is shared.

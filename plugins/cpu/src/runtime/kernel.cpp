@@ -2,8 +2,6 @@
 
 #include <heddle/sdk/archive.hpp>
 
-#include "runtime/grid_job.hpp"
-
 namespace heddle::cpu {
 namespace {
 
@@ -24,6 +22,8 @@ sdk::Bytes pack(const KernelImage& image) {
       .write(image.slot_count)
       .write(image.scratch_size)
       .write(image.group_cost)
+      .write(image.bundle)
+      .write(std::uint8_t{image.keeps_denormals})
       .write(image.info.workgroup_size)
       .write(image.info.subgroup_size)
       .write(image.info.shared_memory_size)
@@ -39,23 +39,24 @@ KernelImage unpack(std::span<const std::byte> code) {
                     .slot_count = reader.read<std::uint64_t>(),
                     .scratch_size = reader.read<std::uint64_t>(),
                     .group_cost = reader.read<std::uint64_t>(),
+                    .bundle = reader.read<std::uint32_t>(),
+                    .keeps_denormals = reader.read<std::uint8_t>() != 0,
                     .info = {.workgroup_size = reader.read<sdk::Dim3>(),
                              .subgroup_size = reader.read<std::uint32_t>(),
                              .shared_memory_size = reader.read<std::uint32_t>(),
                              .plan = reader.read<sdk::Pairs>()}};
-  if (!reader.at_end() || name(image.isa).empty()) refuse();
+  if (!reader.at_end() || name(image.isa).empty() || image.bundle == 0) refuse();
   return image;
 }
 
 Kernel::Kernel(const KernelImage& image)
     : Program(image.info, image.slot_count),
       object_(image.object, image.isa),
-      scratch_size_(image.scratch_size),
-      group_cost_(image.group_cost) {}
+      needs_{image.group_cost, image.scratch_size, image.bundle, image.keeps_denormals} {}
 
 void Kernel::run(const Execution& execution) const {
   // By value, so that other threads find all that they need in the job.
-  GridJob job(execution, group_cost_, scratch_size_,
+  GridJob job(execution, needs_,
               [entry = object_.entry(), arguments = execution.arguments](auto... groups) {
                 entry(&arguments, groups...);
               });

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/grid_job.hpp"
 #include "runtime/linked_object.hpp"
-#include "runtime/program.hpp"
 
 namespace heddle::cpu {
 
@@ -12,6 +12,8 @@ struct KernelImage {
   std::uint64_t slot_count = 0;
   std::uint64_t scratch_size = 0;
   std::uint64_t group_cost = 0;
+  std::uint32_t bundle = 1;
+  bool keeps_denormals = true;
   sdk::KernelInfo info;
 };
 
@@ -27,12 +29,11 @@ class Kernel final : public Program {
   void run(const Execution& execution) const override;
 
   [[nodiscard]] Entry entry() const noexcept { return object_.entry(); }
-  [[nodiscard]] std::uint64_t scratch_size() const noexcept { return scratch_size_; }
+  [[nodiscard]] std::uint64_t scratch_size() const noexcept { return needs_.scratch_size; }
 
  private:
   LinkedObject object_;
-  std::uint64_t scratch_size_;
-  std::uint64_t group_cost_;
+  GroupNeeds needs_;
 };
 
 }  // namespace heddle::cpu

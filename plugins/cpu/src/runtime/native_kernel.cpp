@@ -37,7 +37,7 @@ void NativeKernel::run(const Execution& execution) const {
     if (status != HEDDLE_STATUS_OK && execution.stop.exchange(1) == 0)
       failure.emplace(status, reason);
   };
-  GridJob job(execution, 0, 0, run_groups);
+  GridJob job(execution, GroupNeeds{}, run_groups);
   execution.pool.run(job, execution.scratch);
   if (failure) throw std::move(*failure);
 }

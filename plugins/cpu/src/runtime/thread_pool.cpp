@@ -124,7 +124,7 @@ void ThreadPool::run(Job& job, Scratch& scratch) {
     offers_made_.fetch_add(1, relaxed);
   }
   {
-    const KernelFloatState float_state;
+    const KernelFloatState float_state(job.keeps_denormals());
     while (job.run_chunk(memory)) {
     }
   }
@@ -186,7 +186,7 @@ void ThreadPool::join(Offer& offer, Scratch& scratch, Lock& lock) noexcept {
   bool more = false;
   try {
     std::byte* const memory = scratch.reserve(offer.job.scratch_size());
-    const KernelFloatState float_state;
+    const KernelFloatState float_state(offer.job.keeps_denormals());
     // A waiting task comes first, or one long launch would hold up every other queue.
     do {
       more = offer.job.run_chunk(memory);

@@ -115,7 +115,7 @@ void Statements::add_loop(Block& block, Scope& scope) {
     start = binary(Op::add, convert(type, write(scope, uniform).below(passes)), constant(1, type));
     condition = binary(Op::less, constant(0, type), i);
     next = binary(Op::subtract, i, constant(1, type));
-  } else if (!converged && bits(type) >= 32 && dice_.chance(25)) {
+  } else if (!converged && scope.sees_group && bits(type) >= 32 && dice_.chance(25)) {
     // The workgroup strides through a range.
     const std::uint32_t size = program_.group_size();
     start = convert(type, built_in(BuiltIn::local_index));

@@ -23,6 +23,14 @@ Value random_value(Dice& dice, Type type) {
   }
 }
 
+Expression Expressions::known(BuiltIn which) const {
+  using enum BuiltIn;
+  if (scope_.sees_group) return built_in(which);
+  if (which == group_x) return built_in(group_y);
+  const bool is_local = which == local_index || which == local_x || which == lane || which == subgroup;
+  return built_in(is_local ? global_x : which);
+}
+
 Expression Expressions::any(Type type, unsigned depth) {
   // Uniform parts inside varying code are where a vectoriser has the most to get wrong.
   if (!uniform_ && dice_.chance(12)) {
@@ -118,12 +126,12 @@ Expression Expressions::leaf(Type type) {
   }
   // The other built-ins are often 0 or 1 throughout, which would leave much code unreached.
   if (dice_.chance(50)) {
-    return convert(type, uniform_ ? built_in(dice_.pick({BuiltIn::group_x, BuiltIn::push_3}))
-                                  : built_in(BuiltIn::local_index));
+    return convert(type, uniform_ ? known(dice_.pick({BuiltIn::group_x, BuiltIn::push_3}))
+                                  : known(BuiltIn::local_index));
   }
   const auto first = static_cast<Value>(uniform_ ? BuiltIn::group_x : BuiltIn::local_index);
   const Value count = static_cast<Value>(BuiltIn::push_3) + 1 - first;
-  return convert(type, built_in(static_cast<BuiltIn>(first + dice_.below(count))));
+  return convert(type, known(static_cast<BuiltIn>(first + dice_.below(count))));
 }
 
 Expression Expressions::load(unsigned depth) {
@@ -149,20 +157,20 @@ Expression Expressions::below(std::uint32_t count, unsigned depth) {
 
 /// Rises by a fixed step across lanes, at least within a row.
 Expression Expressions::position() {
-  if (uniform_) return built_in(dice_.pick({BuiltIn::group_x, BuiltIn::group_y, BuiltIn::push_0}));
+  if (uniform_) return known(dice_.pick({BuiltIn::group_x, BuiltIn::group_y, BuiltIn::push_0}));
   switch (dice_.below(6)) {
     case 0:
     case 1: return read(program_, id_variable);
-    case 2: return built_in(BuiltIn::local_index);
+    case 2: return known(BuiltIn::local_index);
     case 3:
-      return built_in(dice_.pick({BuiltIn::local_x, BuiltIn::local_y, BuiltIn::global_x,
+      return known(dice_.pick({BuiltIn::local_x, BuiltIn::local_y, BuiltIn::global_x,
                                   BuiltIn::global_y, BuiltIn::global_z, BuiltIn::lane}));
-    case 4: return built_in(BuiltIn::global_x);
+    case 4: return known(BuiltIn::global_x);
     default: {
       const auto [row, column] = dice_.pick({std::pair{BuiltIn::global_y, BuiltIn::global_x},
                                              {BuiltIn::global_y, BuiltIn::global_x},
                                              {BuiltIn::local_x, BuiltIn::local_y}});
-      return binary(Op::add, binary(Op::multiply, built_in(row), small()), built_in(column));
+      return binary(Op::add, binary(Op::multiply, known(row), small()), known(column));
     }
   }
 }
@@ -170,7 +178,7 @@ Expression Expressions::position() {
 /// Uniform, and most often below the number of invocations.
 Expression Expressions::small() {
   if (dice_.chance(45)) return constant(dice_.pick({1, 1, 2, 3, 4, 5, 8, 16, 17, 33}));
-  if (dice_.chance(70)) return built_in(dice_.pick({BuiltIn::push_0, BuiltIn::push_1}));
+  if (dice_.chance(70)) return known(dice_.pick({BuiltIn::push_0, BuiltIn::push_1}));
   return Expressions(dice_, program_, scope_, true).leaf(Type::u32);
 }
 
@@ -212,7 +220,7 @@ Expression Expressions::pattern(std::uint32_t length, unsigned depth) {
         index = convert(Type::u32, convert(narrow, index));
         break;
       }
-      case 11: then(Op::add, built_in(BuiltIn::push_2)); break;
+      case 11: then(Op::add, known(BuiltIn::push_2)); break;
       default: then(Op::add, below(4, depth));
     }
   }

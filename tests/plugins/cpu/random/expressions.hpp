@@ -21,6 +21,8 @@ class Expressions {
   std::vector<Expression> place(const Access& access, unsigned depth = 1);
 
  private:
+  /// The built-in, or one like it that the scope may see.
+  [[nodiscard]] Expression known(BuiltIn which) const;
   Expression condition(unsigned depth);
   Expression leaf(Type type);
   Expression load(unsigned depth);

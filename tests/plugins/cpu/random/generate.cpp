@@ -12,6 +12,10 @@ class Generator {
   Generator(std::uint64_t seed, const Limits& limits) : dice_(seed), limits_(limits) {}
 
   Program run() {
+    // The compiler treats kernels very differently by how their invocations work together.
+    cooperates_ = dice_.chance(65);
+    globals_.subgroups = cooperates_ && dice_.chance(50);
+    globals_.sees_group = cooperates_ || dice_.chance(30);
     choose_launch();
     program_.functions.resize(1 + dice_.below(4));
     program_.variables = {{Type::u32}, {Type::u32}};
@@ -67,6 +71,10 @@ class Generator {
       default: size = {1 + dice_.below(12), 1 + dice_.below(6), 1 + dice_.below(3)};
     }
     program_.groups = {1 + dice_.below(3), 1 + dice_.below(2), dice_.chance(15) ? 2U : 1U};
+    if (!cooperates_ && dice_.chance(60)) {
+      // Enough to fill several vectors along x.
+      program_.groups[0] = 1 + dice_.below(std::max(3U, 200 / program_.group_size()));
+    }
     if (dice_.chance(1)) {
       size = dice_.pick<Extent>({{1024, 1, 1}, {32, 32, 1}, {1000, 1, 1}});
       program_.groups = {1, 1, 1};
@@ -95,7 +103,7 @@ class Generator {
     };
     const auto [x, y, z] = program_.workgroup_size;
     const Extent& groups = program_.groups;
-    if (dice_.chance(60)) {
+    if (!globals_.sees_group || dice_.chance(60)) {
       return flatten(BuiltIn::global_x, {x * groups[0], y * groups[1], z * groups[2]});
     }
     return binary(
@@ -177,7 +185,7 @@ class Generator {
       globals_.names.push_back({program_.variables.size() - 1});
     }
     if (dice_.chance(20)) add_private_array(writer, body, globals_, std::nullopt);
-    for (unsigned count = dice_.pick({0, 1, 1, 2}); count > 0; --count) {
+    for (unsigned count = cooperates_ ? dice_.pick({0, 1, 1, 1, 2}) : 0; count > 0; --count) {
       // The largest workgroups get narrow arrays, to stay within any device's shared memory.
       const bool roomy = program_.group_size() <= 128;
       shared_.push_back(writer.divide(add_array(
@@ -234,6 +242,7 @@ class Generator {
   Dice dice_;
   const Limits& limits_;
   Program program_;
+  bool cooperates_ = false;
   Scope globals_;
   std::vector<Access> shared_;
   std::vector<Callee> callees_;

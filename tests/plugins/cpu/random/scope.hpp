@@ -49,8 +49,11 @@ struct Scope {
   bool converged = false;
   /// Whether every `Mode::own` access of a shared array is the one that functions assume.
   bool usual_owners = true;
-  /// False under a divergent switch, where Vulkan leaves open which lanes run together.
+  /// False in some whole programs, and under a divergent switch, where Vulkan leaves open which
+  /// lanes run together.
   bool subgroups = true;
+  /// False in a program that must not tell where its workgroups begin and end along x.
+  bool sees_group = true;
   bool may_break = false;
   bool may_continue = false;
   bool may_return = false;

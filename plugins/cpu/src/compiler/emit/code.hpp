@@ -75,6 +75,10 @@ class Code {
   Value select(Value condition, Value a, Value b) const {
     return LLVMBuildSelect(*this, condition, a, b, "");
   }
+  /// Of two unsigned integers. Unlike LLVM's intrinsic, it folds constants at once.
+  Value least(Value a, Value b) const {
+    return select(LLVMBuildICmp(*this, LLVMIntULT, a, b, ""), a, b);
+  }
   /// To an element type, keeping the shape.
   Value cast(LLVMOpcode op, Value value, LLVMTypeRef element) const {
     return LLVMBuildCast(*this, op, value, shaped_like(element, value), "");

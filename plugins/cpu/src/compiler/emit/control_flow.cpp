@@ -248,10 +248,13 @@ class ControlFlow {
     const bool polls = work(node) > long_work;
     width_ = std::min<std::uint32_t>(lanes_.count, invocations);
     const bool long_group = std::exchange(long_pass_, work(node.body) > long_work);
-    code_.count(code_.u32(0), code_.u32(invocations), lanes_.count, [&](Value base) {
+    Value end = storage_.invocations;
+    if (!node.operands.empty()) end = code_.least(end, lanes_.value(node.operands[0]));
+    code_.count(code_.u32(0), end, lanes_.count, [&](Value base) {
       storage_.vector_base = base;
-      if (invocations % lanes_.count != 0) {
-        const Value left = code_.binary(LLVMSub, code_.u32(invocations), base);
+      const std::uint32_t unit = function_.span != 0 ? function_.workgroup_size[0] : invocations;
+      if (unit % lanes_.count != 0) {
+        const Value left = code_.binary(LLVMSub, storage_.invocations, base);
         lanes_.active = lanes_.from_condition(LLVMBuildICmp(code_, LLVMIntSLT, lanes_.numbers(),
                                                             code_.splat(left, lanes_.count), ""));
       }

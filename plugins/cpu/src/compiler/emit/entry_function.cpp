@@ -30,6 +30,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
   switch (node.op) {
     case Op::group_id: return lanes.define(node, group[node.immediate]);
     case Op::group_count: return lanes.define(node, storage.group_count(node.immediate));
+    case Op::local_row: return lanes.define(node, storage.row);
     case Op::vector_base: return lanes.define(node, storage.vector_base);
     case Op::lane: return lanes.define(node, lanes.numbers());
     case Op::object_size: return lanes.define(node, storage.size(node));
@@ -42,6 +43,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
     case Op::write:
     case Op::read_runs:
     case Op::write_runs:
+    case Op::prefetch:
     case Op::gather:
     case Op::scatter: return emit_access(lanes, storage, node);
     case Op::atomic_once:
@@ -65,11 +67,26 @@ std::uint64_t emit_entry(Code& code, const ir::Function& function, Isa isa) {
   Lanes lanes(code, isa, function.lanes);
   Storage storage(lanes, function);
   const auto parameter = [&](Parameter which) { return LLVMGetParam(code.function(), which); };
-  code.count(parameter(x_begin), parameter(x_end), 1, [&](Value x) {
+  const auto run = [&](Value x) {
     emit_control_flow(lanes, storage, function, [&](const Node& node) {
       emit_simple(lanes, storage, {x, parameter(y), parameter(z)}, node);
     });
-  });
+  };
+  if (function.span == 0) {
+    storage.invocations = code.u32(function.invocations());
+    code.count(parameter(x_begin), parameter(x_end), 1, run);
+  } else {
+    // In 64 bits, since the step after the last span may pass 32.
+    const Value end = code.resize(parameter(x_end), 64);
+    code.count(code.resize(parameter(x_begin), 64), end, function.span, [&](Value x) {
+      const Value groups = code.least(code.binary(LLVMSub, end, x), code.u64(function.span));
+      storage.invocations = code.with(LLVMMul, code.resize(groups, 32), function.workgroup_size[0]);
+      code.count(code.u32(0), code.u32(function.rows()), 1, [&](Value row) {
+        storage.row = row;
+        run(code.resize(x, 32));
+      });
+    });
+  }
   LLVMBuildRetVoid(code);
   return storage.scratch_size();
 }

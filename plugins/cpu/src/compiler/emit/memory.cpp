@@ -114,6 +114,16 @@ class Access {
                      [&](Value lane, Value place) { copy_element(values, type, lane, place); });
   }
 
+  void prefetch() {
+    constexpr std::uint64_t line_size = 64;
+    // For reading, into the second-level cache, of data.
+    const Values how{code_.u32(0), code_.u32(2), code_.u32(1)};
+    for (std::uint64_t at = 0; at < node_.immediate; at += line_size) {
+      const Value place = code_.advance(address(node_.operands[0]), code_.u64(at));
+      code_.intrinsic("llvm.prefetch", {code_.pointer_type()}, {place, how[0], how[1], how[2]});
+    }
+  }
+
  private:
   Value address(const Node* offset) {
     return code_.advance(storage_.base(node_), lanes_.value(offset));
@@ -152,6 +162,8 @@ class Access {
       index = code_.with(LLVMXor, index, sign_bit(Type::i32));
       base = code_.advance(base, code_.u64(sign_bit(Type::i32) * unit));
     }
+    // Otherwise LLVM may add the indices first, outside a loop, which makes them 64-bit pointers.
+    base = LLVMBuildFreeze(code_, base, "");
     return code_.advance(base, index, code_.int_type(8 * unit));
   }
 
@@ -232,10 +244,22 @@ void for_each_address(Lanes& lanes, Storage& storage, const Node& node,
   const Value base = code.advance(storage.base(node), lanes.value(node.operands[0]));
   const Value indices = lanes.spill(lanes.vector(node.operands[2]), 0);
   LLVMTypeRef index_type = lanes.type(node.operands[2]->type);
-  lanes.for_each(lanes.among_active(lanes.vector(node.operands[1])), [&](Value lane) {
+  const Value valid = lanes.among_active(lanes.vector(node.operands[1]));
+  const auto visit = [&](Value lane) {
     const Value index = code.load(index_type, lanes.spilled(indices, index_type, lane));
     body(lane, code.advance(base, code.with(LLVMMul, code.resize(index, 64), node.immediate)));
-  });
+  };
+  if (node.op != Op::atomic_by_lane || storage.object(node).space != Space::shared) {
+    return lanes.for_each(valid, visit);
+  }
+  // An update that takes no lock is quicker than finding the next lane, so a full vector counts.
+  const unsigned step = std::min(lanes.count, 8U);
+  const auto in_order = [&] {
+    lanes.code.count(code.u64(0), code.u64(lanes.count), step, [&](Value first) {
+      for (unsigned i = 0; i < step; ++i) visit(code.with(LLVMAdd, first, i));
+    });
+  };
+  lanes.code.if_else(lanes.all(valid), in_order, [&] { lanes.for_each(valid, visit); });
 }
 
 void emit_access(Lanes& lanes, Storage& storage, const Node& node) {
@@ -245,6 +269,7 @@ void emit_access(Lanes& lanes, Storage& storage, const Node& node) {
     case Op::write: return access.write();
     case Op::read_runs: return access.read_runs();
     case Op::write_runs: return access.write_runs();
+    case Op::prefetch: return access.prefetch();
     case Op::gather: return lanes.define(node, access.gather());
     default: return access.scatter();
   }

@@ -4,7 +4,7 @@
 
 namespace heddle::cpu::emit {
 
-/// A read, write, gather or scatter, or one of runs. Defines its results.
+/// A read, write, prefetch, gather or scatter, or one of runs. Defines its results.
 void emit_access(Lanes& lanes, Storage& storage, const ir::Node& node);
 
 void emit_atomic(Lanes& lanes, Storage& storage, const ir::Node& node);

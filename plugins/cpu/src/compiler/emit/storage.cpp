@@ -18,8 +18,8 @@ Storage::Storage(Lanes& lanes, const ir::Function& function)
     : lanes_(lanes), code_(lanes.code), function_(function) {
   const auto is_region = [](const ir::Node* node) { return node->op == ir::Op::region; };
   const auto has_body = [](const ir::Node* node) { return !node->body.empty(); };
-  vectors_overlap_ = std::ranges::count_if(function.body, has_body) > 1 ||
-                     std::ranges::none_of(function.body, is_region);
+  vectors_overlap_ = function.span == 0 && (std::ranges::count_if(function.body, has_body) > 1 ||
+                                            std::ranges::none_of(function.body, is_region));
 }
 
 Value Storage::argument(LLVMTypeRef type, std::size_t offset) {

@@ -14,6 +14,9 @@ class Storage {
 
   /// The index of the running vector's first invocation.
   Value vector_base = nullptr;
+  /// How many invocations the running workgroup or span has, and the span's row.
+  Value invocations = nullptr;
+  Value row = nullptr;
 
   [[nodiscard]] const ir::Object& object(const ir::Node& node) const {
     return function_.objects[node.object];

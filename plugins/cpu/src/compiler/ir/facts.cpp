@@ -59,6 +59,7 @@ Range range(const Function& function, const Node& node) {
   switch (node.op) {
     case Op::constant: return {node.immediate, node.immediate};
     case Op::local_index: return {0, function.invocations() - 1};
+    case Op::local_row: return {0, function.rows() - 1};
     case Op::vector_base: return {0, std::uint64_t{function.vectors() - 1} * function.lanes};
     case Op::lane: return {0, function.lanes - 1};
     case Op::zext: return of(0);

@@ -97,6 +97,13 @@ struct Function {
   /// A subgroup's invocations communicate, so they must be the lanes of one vector.
   bool lockstep = false;
   std::uint32_t lanes = 0;  ///< Invocations in a vector; 0 until chosen.
+  /// If not 0, the function runs one row of up to this many neighbouring workgroups, as if that
+  /// were a workgroup. `local_index` then counts along it, and `group_id` is its first.
+  std::uint32_t span = 0;
+  /// Results too small to be normal must not become 0.
+  bool keeps_denormals = false;
+  /// The location of the loop for whose sake there is only one lane.
+  std::optional<std::uint32_t> gathering_loop;
 
   // Nodes point at each other, so a function moves and is never copied. Moving a deque allocates.
   Function() = default;
@@ -104,14 +111,15 @@ struct Function {
 
   /// A node that is in no body yet. Throws when the kernel passes the size limit.
   Node* create(Op op, Type type = Type::none, Nodes operands = {});
-  /// A copy of a node that has no body or results, likewise.
+  /// A copy of a node that has no body, likewise. It lists the same results.
   Node* clone(const Node& node);
   std::uint32_t add_object(Object object);
   /// A nameless variable of one invocation, for `promote_variables` to remove.
   std::uint32_t add_variable(Type type);
 
+  [[nodiscard]] std::uint32_t rows() const { return workgroup_size[1] * workgroup_size[2]; }
   [[nodiscard]] std::uint32_t invocations() const {
-    return workgroup_size[0] * workgroup_size[1] * workgroup_size[2];
+    return workgroup_size[0] * (span != 0 ? span : rows());
   }
   [[nodiscard]] std::uint32_t vectors() const { return (invocations() + lanes - 1) / lanes; }
 

@@ -63,6 +63,8 @@ enum class Kind : std::uint8_t {
   X(group_id, pure, 0)    /* `immediate` is the axis. */                                          \
   X(group_count, pure, 0) /* `immediate` is the axis. */                                          \
   X(local_index, pure, 0) /* Becomes vector_base + lane once the width has been chosen. */        \
+  X(local_row, pure, 0)   /* The local y and z as one number. It stays only in a span. */         \
+  X(global_x, pure, 0)    /* Goes once invocations have been placed. */                           \
   X(vector_base, pure, 0)                                                                         \
   X(lane, pure, 0)                                                                                \
   X(object_size, pure, 0) /* The bytes bound to `object`, in 64 bits. */                          \
@@ -80,6 +82,7 @@ enum class Kind : std::uint8_t {
   /* fmin and fmax prefer a number to NaN. Of the comparisons, only fne is true of NaN. */        \
   X(fadd, pure, 1) X(fsub, pure, 1) X(fmul, pure, 1) X(fdiv, pure, 8) X(fma, pure, 1)             \
   X(fneg, pure, 1) X(fabs, pure, 1) X(fmin, pure, 2) X(fmax, pure, 2) X(sqrt, pure, 10)           \
+  X(inverse_sqrt, pure, 6)                                                                        \
   X(floor, pure, 1) X(ceil, pure, 1) X(ftrunc, pure, 1) X(round_even, pure, 1)                    \
   X(feq, pure, 1) X(fne, pure, 1) X(flt, pure, 1) X(fle, pure, 1)                                 \
   X(fconvert, pure, 1) X(s_to_f, pure, 1) X(u_to_f, pure, 3) X(f_to_s, pure, 1)                   \
@@ -110,6 +113,7 @@ enum class Kind : std::uint8_t {
   /* At offset + index * `immediate`. */                                                          \
   X(gather, observing, 16)      /* [offset, valid, index] */                                      \
   X(scatter, effect, 24)        /* [offset, valid, index, value] */                               \
+  X(prefetch, effect, 1)        /* [offset] of `immediate` bytes, which need not exist. */        \
   X(atomic_once, effect, 20)    /* [offset, valid, index, value, comparator], all scalar. */      \
   X(atomic_by_lane, effect, 40) /* The same, once for each active lane. */                        \
   X(save, effect, 1)            /* [value] to this vector's copy of saved value `immediate`. */   \
@@ -118,7 +122,9 @@ enum class Kind : std::uint8_t {
   X(barrier, effect, 0)                                                                           \
   X(block, control, 0)     /* Left only by an exit, which gives its `results`. */                 \
   X(when, control, 2)      /* [condition]. Its body ends in a terminator. */                      \
-  X(region, control, 0)    /* Runs its body for each vector of the workgroup in turn. */          \
+  /* Runs its body for each vector of the workgroup in turn. With an operand, it may skip the */  \
+  /* vectors after the first that start at or past that index. */                                 \
+  X(region, control, 0)                                                                           \
   X(loop, terminator, 2)   /* [first values] of its `results`. `immediate` bounds its passes. */  \
   X(repeat, terminator, 0) /* [next values]. Stands only at the end of a loop's own body. */      \
   X(exit, terminator, 0)   /* [results] of the enclosing block `target`. */

@@ -50,6 +50,8 @@ void Rewriter::copy(const Node& old) {
   Nodes operands = mapped(old.operands);
   Node* node = b.append(function.clone(old));
   node->operands = std::move(operands);
+  node->results.clear();
+  for (const Node* result : old.results) bind(result, b.add_result(node, result->type));
   bind(&old, node);
 }
 

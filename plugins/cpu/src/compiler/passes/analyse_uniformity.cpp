@@ -47,6 +47,8 @@ class Analysis {
   [[nodiscard]] Level level_of(const Node& node) const {
     const Level operands = highest(node.operands);
     switch (node.op) {
+      case Op::local_row: return function_.span != 0 ? Level::group : lane_;
+      case Op::global_x:
       case Op::local_index:
       case Op::lane:
       case Op::inclusive_scan:

@@ -1,5 +1,5 @@
 // The steps between reading and emitting. Each is described at the top of its own file, and
-// compile.cpp puts them in order.
+// pipeline.cpp puts them in order.
 #pragma once
 
 #include "compiler/ir/function.hpp"
@@ -16,6 +16,7 @@ void analyse_uniformity(ir::Function& function);
 
 // These need the levels that `analyse_uniformity` sets.
 
+void place_invocations(ir::Function& function, Isa isa);
 [[nodiscard]] std::uint32_t choose_lanes(const ir::Function& function, Isa isa, bool may_grow);
 void assign_lanes(ir::Function& function, std::uint32_t lanes);
 void separate_counters(ir::Function& function);
@@ -24,5 +25,10 @@ void separate_counters(ir::Function& function);
 bool converge_at_barriers(ir::Function& function);
 void split_at_barriers(ir::Function& function);
 void lower_accesses(ir::Function& function, bool check_bounds);
+/// Of a lowered function: the location of such a loop, if the kernel has little else.
+[[nodiscard]] std::optional<std::uint32_t> find_gathering_loop(const ir::Function& function);
+void prefetch_tiles(ir::Function& function);
+/// Comes last, since a `Rewriter` drops what it adds.
+void trim_regions(ir::Function& function);
 
 }  // namespace heddle::cpu::passes

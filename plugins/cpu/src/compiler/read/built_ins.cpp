@@ -5,18 +5,14 @@ namespace {
 
 using ir::Op;
 
-Number local_id(Context& c, std::size_t axis) {
-  const auto& size = c.b.function().workgroup_size;
-  std::uint64_t below = 1;
-  for (std::size_t lower = 0; lower < axis; ++lower) below *= size[lower];
-  if (size[axis] == 1) return c.u32(0);
-  const Number row = c.local_index().apply(Op::udiv, c.u32(below));
-  const bool is_outermost = below * size[axis] == c.b.function().invocations();
-  return is_outermost ? row : row.apply(Op::urem, c.u32(size[axis]));
+Number of_launch(Context& c, Op op, std::size_t axis = 0) {
+  return {c.b, c.b.make(op, ir::Type::i32, {}, axis)};
 }
 
-Number of_launch(Context& c, Op op, std::size_t axis) {
-  return {c.b, c.b.make(op, ir::Type::i32, {}, axis)};
+Number local_id(Context& c, std::size_t axis) {
+  const auto& size = c.b.function().workgroup_size;
+  if (axis == 0) return c.local_index().apply(Op::urem, c.u32(size[0]));
+  return of_launch(c, Op::local_row).apply(axis == 1 ? Op::urem : Op::udiv, c.u32(size[1]));
 }
 
 Number subgroup_mask(Context& c, spv::BuiltIn kind) {
@@ -50,6 +46,7 @@ Numbers built_in(Context& c, spv::BuiltIn kind) {
       return tabulate(3, [&](std::size_t axis) { return local_id(c, axis); });
     case spv::BuiltInGlobalInvocationId:
       return tabulate(3, [&](std::size_t axis) {
+        if (axis == 0) return of_launch(c, Op::global_x);
         const Number first =
             of_launch(c, Op::group_id, axis) * c.u32(function.workgroup_size[axis]);
         return first + local_id(c, axis);

@@ -118,7 +118,7 @@ std::optional<Number> glsl_component(GLSLstd450 function, const Numbers& a) {
     case GLSLstd450Radians: return x * x.real(std::numbers::pi / 180);
     case GLSLstd450Degrees: return x * x.real(180 / std::numbers::pi);
     case GLSLstd450Sqrt: return x.apply(Op::sqrt);
-    case GLSLstd450InverseSqrt: return x.real(1) / x.apply(Op::sqrt);
+    case GLSLstd450InverseSqrt: return x.apply(Op::inverse_sqrt);
     case GLSLstd450FMin:
     case GLSLstd450NMin: return x.apply(Op::fmin, a[1]);
     case GLSLstd450UMin: return x.apply(Op::umin, a[1]);

@@ -12,9 +12,8 @@ Number length(const Numbers& x) {
 }
 
 Numbers normalise(const Numbers& x) {
-  const Number size = length(x);
-  if (x.size() == 1) return {x[0] / size};
-  const Number factor = size.real(1) / size;
+  if (x.size() == 1) return {x[0] / length(x)};
+  const Number factor = dot(x, x).apply(Op::inverse_sqrt);
   return tabulate(x.size(), [&](std::size_t i) { return x[i] * factor; });
 }
 
@@ -76,7 +75,11 @@ Numbers unpack_normalised(const Numbers& word, ir::Type field, bool is_signed) {
   Numbers parts = reinterpret(word, field);
   for (Number& x : parts) {
     x = x.resize(ir::Type::i32, is_signed ? Op::sext : Op::zext).convert(Op::s_to_f, ir::Type::f32);
-    x = x / x.real(largest(field, is_signed));
+    // With the reciprocal in two parts, one fused step gives the quotient of every value exactly.
+    const double reciprocal = 1 / largest(field, is_signed);
+    const double high = static_cast<float>(reciprocal);
+    x = Number(x.builder(), x.builder().make(Op::fma, x.type(),
+                                             {x, x.real(high), x * x.real(reciprocal - high)}));
     if (is_signed) x = x.apply(Op::fmax, x.real(-1));
   }
   return parts;

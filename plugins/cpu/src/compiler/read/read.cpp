@@ -6,8 +6,9 @@
 namespace heddle::cpu {
 namespace {
 
-void check_execution_modes(const reader::Context& context) {
+void read_execution_modes(const reader::Context& context, ir::Function& function) {
   for (const reader::Instruction mode : context.module.execution_modes()) {
+    function.keeps_denormals |= mode[1] == spv::ExecutionModeDenormPreserve;
     if (mode[1] == spv::ExecutionModeRoundingModeRTZ) {
       context.refuse("the execution mode RoundingModeRTZ");
     }
@@ -23,9 +24,12 @@ ir::Function read(const sdk::shader::Shader& shader, std::uint32_t subgroup_size
   ir::Function function;
   function.workgroup_size = shader.workgroup_size;
   reader::Context context(shader.spirv, function, subgroup_size);
-  check_execution_modes(context);
+  read_execution_modes(context, function);
   reader::declare_globals(context, shader.description);
   reader::read_entry_point(context);
+  // The processor has one setting for all types, and GPUs do not flush doubles.
+  walk(function.body,
+       [&](const ir::Node& node) { function.keeps_denormals |= node.type == ir::Type::f64; });
   return function;
 }
 
