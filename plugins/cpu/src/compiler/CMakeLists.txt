@@ -24,6 +24,7 @@ add_library(heddle_cpu_compiler STATIC
   emit/halves.cpp
   emit/lanes.cpp
   emit/machine.cpp
+  emit/maths.cpp
   emit/memory.cpp
   emit/storage.cpp
   emit/subgroups.cpp
@@ -37,7 +38,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/lower_accesses.cpp
   passes/place_invocations.cpp
   passes/placement.cpp
-  passes/prefetch_tiles.cpp
+  passes/prefetch_runs.cpp
   passes/promote_variables.cpp
   passes/remove_dead_code.cpp
   passes/separate_counters.cpp

@@ -55,6 +55,19 @@ std::uint32_t bundle(const ir::Function& function) {
   return function.lanes / std::gcd(function.lanes, function.workgroup_size[0]);
 }
 
+bool has_narrow_vectors(const ir::Function& function) {
+  const auto is_narrow = [](const ir::Node* value) {
+    return bits(value->type) == 8 || bits(value->type) == 16;
+  };
+  bool found = false;
+  walk(function.body, [&](const ir::Node& node) {
+    const bool on_vectors = node.varying() || node.op == ir::Op::write_runs;
+    found |= on_vectors && (is_narrow(&node) || std::ranges::any_of(node.operands, is_narrow) ||
+                            std::ranges::any_of(node.results, is_narrow));
+  });
+  return found;
+}
+
 bool asks_for_denormals(const sdk::Pairs& options) {
   const std::string_view choice = sdk::find(options, "denormals").value_or("flush");
   if (choice == "keep" || choice == "flush") return choice == "keep";
@@ -75,7 +88,7 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
                   steps += fmt::format("; after {}\n{}\n", step, print(current));
                 });
 
-  const emit::Machine machine(options.isa, options.optimisation);
+  const emit::Machine machine(options.isa, options.optimisation, has_narrow_vectors(function));
   emit::Code code;
   machine.adopt(code.module());
   CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),

@@ -66,7 +66,7 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
     return scalar;
   }
 
-  if (may_grow) prefetch_tiles(function);
+  if (may_grow) prefetch_runs(function);
   finish("prefetching");
   trim_regions(function);
   finish("trimming");

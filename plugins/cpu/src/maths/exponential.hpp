@@ -34,11 +34,9 @@ struct Power {
 inline Power split_exp(Floats x) {
   const Floats shifted = fma(x, Floats(std::numbers::log2e_v<float>), Floats(rounding_shift));
   const Floats n = shifted - rounding_shift;
-  // The first part of ln 2 is short enough for its product with n to be exact.
-  const Floats r = fnma(n, Floats(0x1.7f7d1cp-20F), fnma(n, Floats(0x1.62e4p-1F), x));
-  // |r| <= ln 2 / 2
-  const Floats tail =
-      polynomial(r, 0.49999994F, 0.16666521F, 0.041668266F, 0.008368676F, 0.0013820743F);
+  const Floats r = fnma(n, Floats(ln2_low), fnma(n, Floats(ln2_high), x));
+  const auto [c0, c1, c2, c3, c4] = exp_tail;
+  const Floats tail = polynomial(r, c0, c1, c2, c3, c4);
   return {fma(tail, r * r, r) + 1.0F, shifted};
 }
 
@@ -54,7 +52,7 @@ inline Power split_exp2(Floats x) {
 inline Floats exp(Floats x) {
   if (all(abs(x) < Floats(86))) [[likely]]
     return split_exp(x).normal();
-  return split_exp(clamp(x, -128, 128)).any();
+  return split_exp(clamp(x, -exp_reach, exp_reach)).any();
 }
 
 inline Floats exp2(Floats x) {

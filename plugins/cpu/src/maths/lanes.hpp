@@ -11,6 +11,8 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include "maths/exp_terms.hpp"
+
 namespace heddle::cpu::maths::lanes {
 
 using Floats = xsimd::batch<float>;
@@ -21,9 +23,6 @@ inline constexpr bool has_fma = XSIMD_WITH_FMA3_AVX2;
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 inline constexpr int mantissa_bits = 23;
-
-/// Adding it rounds a small number to a whole one, which then lies in the sum's low bits.
-inline constexpr float rounding_shift = 0x1.8p23F;
 
 inline Ints to_bits(Floats x) { return std::bit_cast<Ints>(x); }
 inline Floats from_bits(Ints bits) { return std::bit_cast<Floats>(bits); }

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "compiler/emit/halves.hpp"
-#include "maths/functions.hpp"
+#include "compiler/emit/maths.hpp"
 
 namespace heddle::cpu::emit {
 namespace {
@@ -80,76 +80,6 @@ Value divide(const Lanes& lanes, const Node& node, Value a, Value b) {
   const Value quotient =
       code.cast(is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, lanes.type(node.type));
   return wants_quotient ? quotient : code.binary(LLVMSub, a, code.binary(LLVMMul, quotient, b));
-}
-
-Value maths_function(const Code& code, const Node& node, LLVMTypeRef type) {
-  const std::string symbol = fmt::format("{}{}", maths::symbol_prefix,
-                                         name(static_cast<ir::MathsFunction>(node.immediate)));
-  if (const Value declared = LLVMGetNamedFunction(code.module(), symbol.c_str())) return declared;
-  std::vector parameters(node.operands.size(), type);
-  const Value function = LLVMAddFunction(
-      code.module(), symbol.c_str(),
-      LLVMFunctionType(type, parameters.data(), static_cast<unsigned>(parameters.size()), 0));
-  for (const char* attribute : {"memory", "nounwind", "willreturn", "nonlazybind"}) {
-    code.add_attribute(function, LLVMAttributeFunctionIndex, attribute);
-  }
-  return function;
-}
-
-/// Calls `function` with one register of each operand at a time, and joins what it gives.
-Value by_register(const Lanes& lanes, const Values& operands,
-                  const std::function<Value(const Values&)>& function) {
-  const Code& code = lanes.code;
-  const unsigned width = register_lanes(lanes.isa);
-  const unsigned count = length(operands[0]);
-  const auto part = [&](Value value, unsigned first) {
-    if (count == 0) return width == 1 ? value : code.splat(value, width);
-    return width == 1 ? code.element(value, first) : code.slice(value, first, width);
-  };
-  Values results;
-  for (unsigned first = 0; first < std::max(count, 1U); first += width) {
-    Values arguments;
-    for (const Value operand : operands) arguments.push_back(part(operand, first));
-    const Value result = function(arguments);
-    results.push_back(width == 1 ? code.splat(result, 1) : result);
-  }
-  const Value whole = code.concatenate(results);
-  return count == 0 ? code.element(whole, 0) : code.slice(whole, 0, count);
-}
-
-Value call_maths(const Lanes& lanes, const Node& node, const Values& operands) {
-  return by_register(lanes, operands, [&](const Values& arguments) {
-    return lanes.code.call(maths_function(lanes.code, node, LLVMTypeOf(arguments[0])), arguments);
-  });
-}
-
-/// The processor's estimate and one correction are several times quicker than a root and a division.
-Value inverse_sqrt(const Lanes& lanes, const Node& node, Value x) {
-  const Code& code = lanes.code;
-  LLVMTypeRef type = LLVMTypeOf(x);
-  const auto real = [&](double value) {
-    return LLVMConstBitCast(
-        integer(shaped_like(code.int_type(bits(node.type)), x), float_bits(value, node.type)), type);
-  };
-  if (lanes.isa < Isa::avx2 || node.type != Type::f32 || !node.varying()) {
-    return code.binary(LLVMFDiv, real(1), code.intrinsic("llvm.sqrt", {type}, {x}));
-  }
-  const Value estimate = by_register(lanes, {x}, [&](const Values& part) {
-    if (lanes.isa == Isa::avx2) return code.intrinsic("llvm.x86.avx.rsqrt.ps.256", {}, part);
-    return code.intrinsic("llvm.x86.avx512.rsqrt14.ps.512", {},
-                          {part[0], part[0], LLVMConstAllOnes(code.int_type(16))});
-  });
-  const auto fma = [&](Value a, Value b, Value c) {
-    return code.intrinsic("llvm.fma", {type}, {a, b, c});
-  };
-  // The answer is the estimate over the root of 1 - error. Fourteen bits need one term of that
-  // series, and AVX2's twelve need two.
-  const Value root = code.binary(LLVMFMul, x, estimate);
-  const Value error = fma(LLVMBuildFNeg(code, root, ""), estimate, real(1));
-  const Value series = lanes.isa == Isa::avx2 ? fma(error, real(0.375), real(0.5)) : real(0.5);
-  const Value corrected = fma(code.binary(LLVMFMul, estimate, series), error, estimate);
-  // An estimate of 0, infinity or NaN stands.
-  return code.select(LLVMBuildFCmp(code, LLVMRealOGT, error, real(-1), ""), corrected, estimate);
 }
 
 Value convert(const Lanes& lanes, const Node& node, Value value) {
@@ -248,8 +178,8 @@ Value emit_arithmetic(Lanes& lanes, const Node& node) {
     case Op::fma:
       return code.intrinsic(lanes.isa >= Isa::avx2 ? "llvm.fma" : "llvm.fmuladd", {type}, in);
     case Op::fneg: return LLVMBuildFNeg(code, in[0], "");
-    case Op::inverse_sqrt: return inverse_sqrt(lanes, node, in[0]);
-    case Op::maths: return call_maths(lanes, node, in);
+    case Op::inverse_sqrt: return emit_inverse_sqrt(lanes, node, in[0]);
+    case Op::maths: return emit_maths(lanes, node, in);
     default:
       return in.size() == 2 ? emit_combine(lanes, node.op, in[0], in[1])
                             : code.intrinsic(intrinsic_name(node.op), {type}, in);

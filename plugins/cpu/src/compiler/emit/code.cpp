@@ -75,11 +75,11 @@ void Code::branch(Value condition, Label if_true, Label if_false, bool unlikely)
 }
 
 void Code::if_else(Value condition, const std::function<void()>& if_true,
-                   const std::function<void()>& if_false) {
+                   const std::function<void()>& if_false, bool unlikely) {
   const Label yes = label();
   const Label no = label();
   const Label done = label();
-  branch(condition, yes, no);
+  branch(condition, yes, no, unlikely);
   begin(yes);
   if_true();
   jump(done);

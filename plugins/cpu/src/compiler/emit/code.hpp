@@ -59,7 +59,7 @@ class Code {
   void jump(Label to) const { LLVMBuildBr(*this, to); }
   void branch(Value condition, Label if_true, Label if_false, bool unlikely = false) const;
   void if_else(Value condition, const std::function<void()>& if_true,
-               const std::function<void()>& if_false);
+               const std::function<void()>& if_false, bool unlikely = false);
   /// Runs `body` for `first`, and then for each step up to but excluding `end`.
   void count(Value first, Value end, std::uint64_t step, const std::function<void(Value)>& body);
 

@@ -28,6 +28,13 @@ const char* processor(Isa isa) {
   }
 }
 
+const char* features(Isa isa, bool narrow_vectors) {
+  // Without this LLVM expands each AVX2 gather into a branch for every lane.
+  if (isa == Isa::avx2) return "+fast-gather";
+  // With it, LLVM joins the masks of a vector's registers into one, and parts them at every use.
+  return isa == Isa::avx512 && !narrow_vectors ? "-avx512bw" : "";
+}
+
 /// `call` reports failure as LLVM does: by returning true, with a message.
 void check(const std::function<LLVMBool(char**)>& call) {
   char* text = nullptr;
@@ -38,16 +45,14 @@ void check(const std::function<LLVMBool(char**)>& call) {
 
 }  // namespace
 
-Machine::Machine(Isa isa, heddle_optimisation optimisation) : optimisation_(optimisation) {
+Machine::Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors) : optimisation_(optimisation) {
   initialise_llvm_target();
   const Message triple(LLVMGetDefaultTargetTriple());
   LLVMTargetRef target = nullptr;
   check([&](char** error) { return LLVMGetTargetFromTriple(triple.get(), &target, error); });
-  // Without this feature LLVM expands each AVX2 gather into a branch for every lane.
-  const char* features = isa == Isa::avx2 ? "+fast-gather" : "";
   const LLVMCodeGenOptLevel level =
       optimisation == HEDDLE_OPTIMISE_NONE ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault;
-  machine_.reset(LLVMCreateTargetMachine(target, triple.get(), processor(isa), features, level,
+  machine_.reset(LLVMCreateTargetMachine(target, triple.get(), processor(isa), features(isa, narrow_vectors), level,
                                          LLVMRelocPIC, LLVMCodeModelSmall));
 }
 

@@ -15,7 +15,8 @@ namespace heddle::cpu::emit {
 /// LLVM's optimiser and code generator for one instruction set.
 class Machine {
  public:
-  Machine(Isa isa, heddle_optimisation optimisation);
+  /// `narrow_vectors` says whether the kernel has vectors of 8- or 16-bit numbers.
+  Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors);
 
   /// Call it before anything is emitted.
   void adopt(LLVMModuleRef module) const;

@@ -33,7 +33,14 @@ class Access {
         return code_.load(type, code_.select(inside, address(offset), storage_.zeros()));
       });
     }
-    return load(type, address_or(&Storage::zeros));
+    if (lanes_.count > 1 || lanes_.isa == Isa::scalar) return load(type, address_or(&Storage::zeros));
+    // No vector's work hides the wait for a chosen address here, so a branch pays.
+    const Value result = code_.variable(type);
+    code_.if_else(
+        LLVMBuildNot(code_, lanes_.value(node_.operands[1]), ""),
+        [&] { code_.store(LLVMConstNull(type), result); },
+        [&] { code_.store(load(type, address(offset)), result); }, true);
+    return code_.get(result);
   }
 
   void write() { code_.store(lanes_.value(node_.operands[2]), address_or(&Storage::sink)); }

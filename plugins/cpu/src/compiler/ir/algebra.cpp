@@ -109,6 +109,8 @@ class Rules {
     if (x == y) return x;
     if (has_constant(condition, Op::bit_xor)) return b_.select(condition->operands[0], y, x);
     if (x->type != Type::b1) return nullptr;
+    // glslang writes `a || b` as a choice on `!a` between b and a.
+    if (is_comparison(condition->op) && y == b_.invert(condition)) return b_.binary(Op::bit_or, y, x);
     if (y->equals(0) || y == condition) return b_.binary(Op::bit_and, condition, x);
     if (x->equals(1) || x == condition) return b_.binary(Op::bit_or, condition, y);
     if (y->equals(1)) return b_.binary(Op::bit_or, b_.invert(condition), x);
@@ -119,6 +121,9 @@ class Rules {
   Node* convert(Op op, Type type, Node* x) {
     if (x->type == type) return x;
     if (op == x->op && op != Op::fconvert) return b_.make(op, type, x->operands);
+    if (op == Op::zext && x->op == Op::trunc && x->operands[0]->type == type) {
+      return b_.with(Op::bit_and, x->operands[0], all_ones(x->type));
+    }
     if (op == Op::trunc && (x->op == Op::zext || x->op == Op::sext)) {
       return b_.resize(x->operands[0], type, x->op);
     }

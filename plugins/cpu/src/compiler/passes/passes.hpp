@@ -27,7 +27,7 @@ void split_at_barriers(ir::Function& function);
 void lower_accesses(ir::Function& function, bool check_bounds);
 /// Of a lowered function: the location of such a loop, if the kernel has little else.
 [[nodiscard]] std::optional<std::uint32_t> find_gathering_loop(const ir::Function& function);
-void prefetch_tiles(ir::Function& function);
+void prefetch_runs(ir::Function& function);
 /// Comes last, since a `Rewriter` drops what it adds.
 void trim_regions(ir::Function& function);
 

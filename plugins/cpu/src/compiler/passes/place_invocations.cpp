@@ -24,40 +24,61 @@ struct Traits {
   bool sees_group = false;
   bool loops = false;
   bool loops_diverge = false;
+  /// A loop loads what varies along x alone, so that a vector of several rows loads it once.
+  bool rows_share_loads = false;
   /// In a loop, it could be waiting for another workgroup.
   bool watches_memory = false;
 };
 
-Traits find_traits(const Function& function) {
-  Traits traits{.cooperates = function.lockstep};
-  NodeMap<Nodes> escapes = find_escapes(function);
-  walk(function.body, [&](const Node& node) {
-    traits.cooperates |= node.op == Op::barrier;
-    traits.sees_group |=
-        node.op == Op::local_index || (node.op == Op::group_id && node.immediate == 0);
-    if (node.op == Op::loop) {
-      traits.loops = true;
-      traits.loops_diverge |= std::ranges::any_of(escapes[&node], &Node::varying);
-    } else if (node.op >= Op::load && node.op <= Op::atomic) {
-      traits.cooperates |= function.objects[node.object].space == Space::shared;
-      traits.watches_memory |= function.objects[node.object].coherent;
+class TraitFinder {
+ public:
+  explicit TraitFinder(const Function& function)
+      : function_(function), escapes_(find_escapes(function)) {
+    visit(function.body, false);
+  }
+
+  Traits traits;
+
+ private:
+  void visit(const Nodes& body, bool in_loop) {
+    for (const Node* node : body) {
+      const auto by_row = [&](const Node* value) {
+        return value->op == Op::result ? value->varying() : by_row_[value];
+      };
+      by_row_[node] = node->op == Op::local_row || std::ranges::any_of(node->operands, by_row);
+      traits.cooperates |= node->op == Op::barrier;
+      traits.sees_group |=
+          node->op == Op::local_index || (node->op == Op::group_id && node->immediate == 0);
+      if (node->op == Op::loop) {
+        traits.loops = true;
+        traits.loops_diverge |= std::ranges::any_of(escapes_[node], &Node::varying);
+      } else if (node->op >= Op::load && node->op <= Op::atomic) {
+        const Object& object = function_.objects[node->object];
+        traits.cooperates |= object.space == Space::shared;
+        traits.watches_memory |= object.coherent;
+        traits.rows_share_loads |= in_loop && object.is_bound() && node->varying() && !by_row_[node];
+      }
+      visit(node->body, in_loop || node->op == Op::loop);
     }
-  });
-  return traits;
-}
+  }
+
+  const Function& function_;
+  NodeMap<Nodes> escapes_;
+  NodeMap<bool> by_row_;
+};
 
 bool should_span(const Function& function, Isa isa) {
-  const Traits traits = find_traits(function);
+  const Traits traits = TraitFinder(function).traits;
   const std::uint32_t width = function.workgroup_size[0];
-  if (traits.cooperates || (traits.loops && traits.watches_memory) ||
+  if (function.lockstep || traits.cooperates || (traits.loops && traits.watches_memory) ||
       (width < least_spanned_width && function.rows() > 1)) {
     return false;
   }
   if (function.invocations() < register_lanes(isa)) return !traits.sees_group || !traits.loops;
   if (traits.sees_group || isa == Isa::scalar) return false;
   if (function.rows() == 1) return width % (2 * register_lanes(isa)) != 0;
-  // Loops reuse what a tile has loaded, and a tile's lanes leave them more nearly together.
-  return !traits.loops || (!traits.loops_diverge && width < register_lanes(isa));
+  // A tile's lanes are closer than a row's, so they leave a loop more nearly together.
+  return !traits.loops_diverge && (!traits.rows_share_loads || width < register_lanes(isa));
 }
 
 class InvocationPlacer : public Rewriter {
