@@ -35,6 +35,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/close_scopes.cpp
   passes/converge_at_barriers.cpp
   passes/find_gathering_loop.cpp
+  passes/hoist_loads.cpp
   passes/lower_accesses.cpp
   passes/place_invocations.cpp
   passes/placement.cpp

@@ -38,6 +38,9 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
     if (!unrolled) break;
   }
 
+  hoist_loads(function);
+  finish("hoisting");
+
   place_invocations(function, options.isa);
   finish("placing invocations");
 

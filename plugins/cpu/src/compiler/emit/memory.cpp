@@ -36,9 +36,14 @@ class Access {
     if (lanes_.count > 1 || lanes_.isa == Isa::scalar) return load(type, address_or(&Storage::zeros));
     // No vector's work hides the wait for a chosen address here, so a branch pays.
     const Value result = code_.variable(type);
+    const auto outside = [&] {
+      // A constant would be set up on the usual path.
+      const Value zero = code_.load(type, storage_.zeros());
+      LLVMSetVolatile(zero, 1);
+      code_.store(zero, result);
+    };
     code_.if_else(
-        LLVMBuildNot(code_, lanes_.value(node_.operands[1]), ""),
-        [&] { code_.store(LLVMConstNull(type), result); },
+        LLVMBuildNot(code_, lanes_.value(node_.operands[1]), ""), outside,
         [&] { code_.store(load(type, address(offset)), result); }, true);
     return code_.get(result);
   }

@@ -12,6 +12,8 @@ void promote_variables(ir::Function& function);
 void remove_dead_code(ir::Function& function);
 /// Says whether it unrolled any.
 bool unroll_loops(ir::Function& function, bool may_grow);
+/// Leaves ids out of order until the next `Rewriter` has run.
+void hoist_loads(ir::Function& function);
 void analyse_uniformity(ir::Function& function);
 
 // These need the levels that `analyse_uniformity` sets.

@@ -51,6 +51,13 @@ Node* Placer::clamped_sum(const Address& address, bool only_varying) {
 /// One comparison with a limit that does not change, so that it can leave loops.
 Node* Placer::fits(Node* offset, std::uint64_t extent, Node* size) {
   Node* limit = b_.with(Op::sub, b_.with(Op::umax, size, extent - 1), extent - 1);
+  if (offset->op == Op::mul && offset->operands[1]->is_constant() &&
+      std::max(offset->operands[0]->facts.high, offset->operands[1]->immediate) <= all_ones(Type::i32)) {
+    // Counting in elements leaves the scaling to the address.
+    const std::uint64_t stride = offset->operands[1]->immediate;
+    return b_.binary(Op::ult, offset->operands[0],
+                     b_.with(Op::udiv, b_.with(Op::add, limit, stride - 1), stride));
+  }
   return b_.binary(Op::ult, offset, limit);
 }
 
