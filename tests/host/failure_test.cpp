@@ -191,6 +191,29 @@ TEST_F(Failures, AFailedTransferIsMadeAgainByTheNextLaunch) {
   EXPECT_THAT(output.read(), ElementsAre(4));
 }
 
+// Work may end before the host waits for it, so the test below cannot be sure to reach `wait`.
+TEST_F(Failures, AFailedWaitLosesNoWork) {
+  for (const heddle_status status :
+       {HEDDLE_STATUS_INTERNAL, HEDDLE_STATUS_OUT_OF_MEMORY, HEDDLE_STATUS_DEVICE_LOST}) {
+    std::atomic<int> failed_waits = 0;
+    gate.open = false;
+    probe.before = [&](std::string_view call) {
+      if (call != "wait") return;
+      ++failed_waits;
+      gate.open = true;
+      throw sdk::Error(status, "injected");
+    };
+    {
+      const auto buffer = zeros();
+      gated_setter(gpu).launch(groups(1), {buffer, 5}).wait();
+      EXPECT_THAT(buffer.read(), ElementsAre(5));
+    }
+    EXPECT_GT(failed_waits, 0);
+    drop_runtime();
+    await([&] { return probe.objects == 0; });
+  }
+}
+
 TEST_F(Failures, EachPluginCallFailingInTurnGivesAnErrorOrTheRightResult) {
   std::atomic<int> countdown = 0;
   heddle_status injected = HEDDLE_STATUS_OK;
@@ -236,7 +259,7 @@ TEST_F(Failures, EachPluginCallFailingInTurnGivesAnErrorOrTheRightResult) {
     }
     EXPECT_GT(errors, 30);
   }
-  EXPECT_THAT(failed_calls, testing::IsSupersetOf({"create", "open", "create_queue",
+  EXPECT_THAT(failed_calls, testing::IsSupersetOf({"create", "describe", "open", "create_queue",
                                                    "create_buffer", "import_memory", "translate",
                                                    "compile", "load", "submit", "command"}));
 }

@@ -23,6 +23,7 @@ struct Pipeline {
 class Kernel final : public sdk::Kernel {
  public:
   Kernel(const Context& context, Program program);
+  ~Kernel() override { ++context_.destructions; }
 
   [[nodiscard]] static Kernel& from(sdk::Kernel* kernel) noexcept {
     return *static_cast<Kernel*>(kernel);

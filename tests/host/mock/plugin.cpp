@@ -89,6 +89,21 @@ Probe& find_probe(const sdk::Pairs& options) {
   return *reinterpret_cast<Probe*>(std::stoull(std::string(*address)));
 }
 
+/// That of the instance which this thread made last, and so is about to ask for its devices.
+thread_local Probe* newest_probe = nullptr;
+
+/// The SDK's own answers from a list, and cannot fail.
+heddle_status describe(heddle_instance* instance, std::uint32_t index, heddle_device_info* info,
+                       const heddle_sink* error) {
+  try {
+    newest_probe->before("describe");
+  } catch (const sdk::Error& failure) {
+    error->write(error->context, failure.what(), std::strlen(failure.what()));
+    return failure.status();
+  }
+  return sdk::detail::device_calls.describe(instance, index, info, error);
+}
+
 class Backend : public sdk::Backend, Counted {
  public:
   Backend(sdk::Log log, const sdk::Pairs& options)
@@ -97,6 +112,7 @@ class Backend : public sdk::Backend, Counted {
     if (sdk::find(options, "threads") == "0") {
       throw sdk::Error(HEDDLE_STATUS_INVALID_ARGUMENT, "threads must be above 0");
     }
+    newest_probe = &probe_;
     probe_.options = options;
     ++probe_.instances;
     log(HEDDLE_LOG_INFO, MOCK_NAME " started");
@@ -116,4 +132,19 @@ class Backend : public sdk::Backend, Counted {
 }  // namespace
 }  // namespace mock
 
-HEDDLE_DEFINE_PLUGIN(mock::Backend, MOCK_NAME, "2.5", "probe", "threads", "fast", "label")
+HEDDLE_PLUGIN_EXPORT const heddle_plugin* heddle_plugin_entry(std::uint32_t) {
+  using namespace heddle::sdk::detail;
+  static constexpr auto options = to_abi_array("probe", "threads", "fast", "label");
+  static const heddle_device_calls devices = [] {
+    heddle_device_calls calls = device_calls;
+    calls.describe = mock::describe;
+    return calls;
+  }();
+  static const heddle_plugin table = [] {
+    heddle_plugin made =
+        make_table(instance_calls<make_backend<mock::Backend>>, MOCK_NAME, "2.5", options);
+    made.device = &devices;
+    return made;
+  }();
+  return &table;
+}

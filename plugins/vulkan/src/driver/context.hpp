@@ -43,6 +43,9 @@ class Context {
   }
 
   DeviceFunctions vk;
+  /// Counts the buffers and kernels that have been destroyed. While it stands still, an address
+  /// names the same object.
+  mutable std::atomic<std::uint64_t> destructions = 0;
 
  private:
   struct DestroyDevice {

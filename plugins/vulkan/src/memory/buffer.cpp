@@ -28,7 +28,8 @@ Owned<VkBuffer> create_padded(const Context& context, std::uint64_t size) {
 }  // namespace
 
 Buffer::Buffer(Allocator& allocator, std::uint64_t size, heddle_memory_kind kind)
-    : size_(size),
+    : context_(allocator.context()),
+      size_(size),
       buffer_(create_padded(allocator.context(), size)),
       memory_(allocator.allocate(buffer_.get(), kind)) {
   const Context& context = allocator.context();
@@ -40,8 +41,11 @@ Buffer::Buffer(Allocator& allocator, std::uint64_t size, heddle_memory_kind kind
   }
 }
 
-// The buffer goes before its memory is offered to another.
-Buffer::~Buffer() { buffer_ = {}; }
+Buffer::~Buffer() {
+  ++context_.destructions;
+  // The buffer goes before its memory is offered to another.
+  buffer_ = {};
+}
 
 void* Buffer::host_pointer() noexcept {
   return host_visible() ? memory_.block.mapping + memory_.offset : nullptr;

@@ -31,6 +31,7 @@ class Buffer final : public sdk::Buffer {
                                                                     std::uint64_t size) const;
 
  private:
+  const Context& context_;
   std::uint64_t size_;
   Owned<VkBuffer> buffer_;
   Allocator::Allocation memory_;

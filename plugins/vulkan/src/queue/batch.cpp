@@ -1,6 +1,7 @@
 #include "queue/batch.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <limits>
 
@@ -22,6 +23,28 @@ double work_of(const sdk::Dispatch& dispatch) {
 double work_of(const auto& transfer) {
   constexpr double bytes_per_invocation = 4;
   return static_cast<double>(transfer.size) / bytes_per_invocation;
+}
+
+std::uint64_t word_for(const void* object) { return reinterpret_cast<std::uintptr_t>(object); }
+
+void append_words(std::vector<std::uint64_t>& words, const sdk::Dispatch& dispatch) {
+  words.insert(words.end(),
+               {word_for(dispatch.kernel), dispatch.slots.size(), dispatch.scalars.size()});
+  for (const sdk::Dim3& axes : {dispatch.first_group, dispatch.group_count, dispatch.grid}) {
+    words.insert(words.end(), axes.begin(), axes.end());
+  }
+  for (const sdk::Slot& slot : dispatch.slots) {
+    words.insert(words.end(), {word_for(slot.buffer), slot.offset, slot.size});
+  }
+}
+
+void append_words(std::vector<std::uint64_t>& words, const sdk::Copy& copy) {
+  words.insert(words.end(), {word_for(copy.source), copy.source_offset, word_for(copy.target),
+                             copy.target_offset, copy.size});
+}
+
+void append_words(std::vector<std::uint64_t>& words, const sdk::Fill& fill) {
+  words.insert(words.end(), {word_for(fill.target), fill.offset, fill.size, fill.pattern});
 }
 
 }  // namespace
@@ -57,6 +80,18 @@ void Batch::assign(std::span<const sdk::Command> commands, sdk::Completion compl
       scalars = scalars.subspan(dispatch->scalars.size());
     }
   }
+}
+
+void Batch::describe(std::vector<std::uint64_t>& words) const {
+  words.assign(1, commands_.size());
+  for (const sdk::Command& command : commands_) {
+    words.push_back(command.index());
+    std::visit([&](const auto& any) { append_words(words, any); }, command);
+  }
+  if (scalars_.empty()) return;
+  const std::size_t start = words.size();
+  words.resize(start + scalars_.size() / sizeof words[0] + 1);
+  std::memcpy(&words[start], scalars_.data(), scalars_.size());
 }
 
 void Batch::take(Findings& findings, const Adapter& adapter) {

@@ -17,6 +17,10 @@ class Queue final : public sdk::Queue {
  public:
   /// Enough to keep the device busy while the host records.
   static constexpr std::size_t depth = 4;
+  /// A timestamp costs about what a small command does. So of the bursts, which are submissions of
+  /// many small commands, only the first few are timed and then one in every so many.
+  static constexpr std::uint64_t first_timed_bursts = 8;
+  static constexpr std::uint64_t burst_period = 31;
 
   Queue(Context& context, Allocator& allocator);
   ~Queue() override;
@@ -42,6 +46,8 @@ class Queue final : public sdk::Queue {
 
   struct Submission {
     std::optional<Recorder> recorder;
+    /// Describes what the recorder holds, if that can be submitted again.
+    std::vector<std::uint64_t> recorded;
     /// Only under validation, whose checks do not see a host's wait on a timeline semaphore.
     Owned<VkFence> fence;
     std::list<Batch> batches;
@@ -55,6 +61,8 @@ class Queue final : public sdk::Queue {
   [[nodiscard]] bool busy() const noexcept { return retired_ != started_; }
   void start_waiting_batches() noexcept;
   void send(Submission& submission);
+  [[nodiscard]] VkCommandBuffer record(Submission& submission);
+  [[nodiscard]] bool times_next_burst() noexcept;
   /// Waits for one step of progress, without the lock. False if the deadline came first.
   bool advance(Lock& lock, const Deadline& deadline, bool yield_to_waiters);
   void retire(Lock& lock, VkResult result) noexcept;
@@ -76,6 +84,8 @@ class Queue final : public sdk::Queue {
   BarrierPlanner planner_;
   DeviceClock clock_;
   std::uint64_t next_calibration_ns_ = 0;
+  std::uint64_t bursts_ = 0;
+  std::vector<std::uint64_t> description_;
   std::array<Submission, depth> ring_;
   std::uint64_t started_ = 0;
   std::uint64_t retired_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "compiler/count_guard.hpp"
 #include "compiler/launch_block.hpp"
@@ -31,7 +32,7 @@ Recorder::Recorder(Allocator& allocator, BarrierPlanner& planner,
                  "allocate a command buffer");
 }
 
-void Recorder::begin(std::size_t timed_commands) {
+void Recorder::begin(std::size_t timed_commands, bool reusable) {
   context_.check(vk_.ResetCommandPool(context_.handle(), pool_.get(), 0), "reset a command pool");
   constants_.reset();
   sets_.reset();
@@ -40,7 +41,7 @@ void Recorder::begin(std::size_t timed_commands) {
   to_invalidate_.clear();
   guarded_.clear();
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+                                      .flags = reusable ? 0U : VkFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
   context_.check(vk_.BeginCommandBuffer(commands_, &info), "begin a command buffer");
   timestamps_.begin(commands_,
                     static_cast<std::uint32_t>(timed_commands == 0 ? 0 : timed_commands + 1));
@@ -104,8 +105,15 @@ void Recorder::bind(const sdk::Dispatch& dispatch) {
 
   if (std::exchange(bound_, &pipeline) != &pipeline) {
     vk_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
+    bound_descriptors_.clear();
   }
-  if (!descriptors_.empty()) bind_descriptors(program, pipeline);
+  const auto range = [](const VkDescriptorBufferInfo& info) {
+    return std::tuple(info.buffer, info.offset, info.range);
+  };
+  if (!std::ranges::equal(descriptors_, bound_descriptors_, {}, range, range)) {
+    bind_descriptors(program, pipeline);
+    bound_descriptors_ = descriptors_;
+  }
   if (program.push_constant_size != 0) {
     // The block may end inside a word, or be absent if the kernel does not use it.
     words_.assign(program.push_constant_size / sizeof(std::uint32_t), 0);
@@ -235,6 +243,10 @@ VkCommandBuffer Recorder::end() {
   }
   order(planner_.before_host());
   context_.check(vk_.EndCommandBuffer(commands_), "record a command buffer");
+  return again();
+}
+
+VkCommandBuffer Recorder::again() const {
   if (!to_flush_.empty()) {
     context_.check(
         vk_.FlushMappedMemoryRanges(context_.handle(), static_cast<std::uint32_t>(to_flush_.size()),

@@ -16,12 +16,15 @@ class Recorder {
 
   /// Discards the last recording, which must not be running. `timed_commands` is 0, or the number
   /// of commands that will follow.
-  void begin(std::size_t timed_commands);
+  void begin(std::size_t timed_commands, bool reusable);
 
   void add(const sdk::Command& command);
 
   /// Gives the command buffer, ready to submit.
   [[nodiscard]] VkCommandBuffer end();
+
+  /// The same for another run of a reusable recording.
+  [[nodiscard]] VkCommandBuffer again() const;
 
   /// Once the command buffer has completed, lets the host see what it wrote.
   void publish_writes() const;
@@ -63,6 +66,8 @@ class Recorder {
   Owned<VkCommandPool> pool_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   const Pipeline* bound_ = nullptr;
+  /// What that pipeline has been given.
+  std::vector<VkDescriptorBufferInfo> bound_descriptors_;
   std::vector<VkMappedMemoryRange> to_flush_;
   std::vector<VkMappedMemoryRange> to_invalidate_;
   /// Where each run of the guard leaves its `GuardedCounts`.
