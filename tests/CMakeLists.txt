@@ -1,4 +1,7 @@
 include(Testing)
+if(HEDDLE_SANITIZERS)
+  add_compile_definitions(HEDDLE_SANITIZED)
+endif()
 
 add_subdirectory(abstractions)
 add_subdirectory(sdk)

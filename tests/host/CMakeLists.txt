@@ -36,8 +36,6 @@ heddle_add_test(host_asio_test SOURCES asio_test.cpp LIBRARIES host_fixture Boos
 heddle_add_test(host_api_test LIBRARIES host_fixture
   SOURCES arguments_test.cpp kernel_test.cpp lifetime_test.cpp parameters_test.cpp plugins_test.cpp
           scalar_test.cpp settings_test.cpp)
-heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
-  LIBRARIES host_fixture ${CMAKE_DL_LIBS})
 
 add_subdirectory(cache)
 add_subdirectory(metrics)
@@ -52,7 +50,9 @@ if(real_plugins)
   heddle_add_test(host_real_device_test SOURCES real_device_test.cpp LIBRARIES host_fixture
                   DEPENDS ${real_plugins})
 endif()
-# A sanitizer's own allocator would hide what it looks for.
+# A sanitizer's own allocator would hide what these look for.
 if(TARGET heddle-cpu AND NOT HEDDLE_SANITIZERS)
+  heddle_add_test(host_allocation_test SOURCES allocation_test.cpp
+                  LIBRARIES host_fixture ${CMAKE_DL_LIBS} DEPENDS heddle-cpu)
   heddle_add_test(host_soak_test SOURCES soak_test.cpp LIBRARIES host_fixture DEPENDS heddle-cpu)
 endif()

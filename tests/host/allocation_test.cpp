@@ -1,4 +1,5 @@
 // A program of its own, since it replaces the allocator.
+#include <climits>
 #include <cstdlib>
 
 #include <dlfcn.h>
@@ -68,6 +69,19 @@ TEST_F(Allocation, AWarmLaunchAndItsWaitNeedNoHeapMemory) {
     EXPECT_GT(count_allocations(10, launch), 0) << "the count misses the library's allocations";
     EXPECT_EQ(count_allocations(200, launch), 0) << device;
   }
+}
+
+TEST(CpuAllocation, AWarmLaunchAndItsWaitNeedNoHeapMemory) {
+  const Runtime runtime;
+  const Kernel kernel = runtime.device("cpu")
+                            .compile({"set", set_source})
+                            .bind({runtime.buffer<std::uint32_t>(64), 1});
+  const auto launch = [&] { kernel.launch(groups(1)).wait(); };
+  EXPECT_GT(count_allocations(10, launch), 0) << "the count misses the library's allocations";
+  // A worker may be slow to put a batch back, and the queue then makes one more to keep.
+  int least = INT_MAX;
+  for (int round = 0; round < 5; ++round) least = std::min(least, count_allocations(500, launch));
+  EXPECT_EQ(least, 0);
 }
 
 }  // namespace

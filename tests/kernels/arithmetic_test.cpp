@@ -89,6 +89,52 @@ TEST_P(Arithmetic, FunctionsHaveVulkansPrecision) {
   }
 }
 
+TEST_P(Arithmetic, WhatTheCpuWritesOutIsAccurateOverTheWholeRange) {
+  if (!GetParam().is_cpu()) return;
+  Floats inputs{0.0F, -0.0F, INFINITY, -INFINITY, NAN, FLT_MAX, FLT_MIN, 88.72F, 88.73F, -87.33F};
+  for (std::uint64_t bits = 0; bits >> 32 == 0; bits += 16'411) {
+    const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    if (std::isnormal(x)) inputs.push_back(x);
+  }
+  const auto worst_error = [&](const char* expression, double (*exact)(double)) {
+    const Floats results = map(expression, inputs);
+    double worst = 0;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const double wanted = exact(inputs[i]);
+      if (std::isnan(wanted) ? std::isnan(results[i]) : results[i] == static_cast<float>(wanted))
+        continue;
+      if (std::abs(wanted) < FLT_MIN && results[i] == 0) continue;
+      const double place = std::ldexp(FLT_EPSILON, std::ilogb(std::max<double>(wanted, FLT_MIN)));
+      const double error = std::abs(results[i] - wanted) / place;
+      worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+    }
+    RecordProperty(expression, std::to_string(worst));
+    return worst;
+  };
+  EXPECT_LT(worst_error("exp(x)", [](double x) { return std::exp(x); }), 1.1);
+  EXPECT_LT(worst_error("inversesqrt(x)", [](double x) { return 1 / std::sqrt(x); }), 1.5);
+  EXPECT_THAT(map("inversesqrt(x)", {0.25F, 1, 4, 0x1p100F}), ElementsAre(2, 1, 0.5F, 0x1p-50F));
+}
+
+TEST_P(Arithmetic, TheCpuFlushesDenormalResultsUnlessTheyAreWanted) {
+  if (!GetParam().is_cpu()) return;
+  const auto halve = [&](const std::string& factor, const KernelConfiguration& configuration = {}) {
+    const auto values = runtime.buffer(Floats{FLT_MIN, FLT_TRUE_MIN});
+    const std::string source =
+        "layout(binding = 0) buffer V { float v[]; };\n"
+        "void main() { v[0] = float(v[0] * " +
+        factor + "); v[1] *= 16777216.0; }";
+    compile(source, configuration).launch(groups(1), {values});
+    return values.read();
+  };
+  EXPECT_THAT(halve("0.5"), ElementsAre(0, 2 * FLT_MIN));
+  EXPECT_THAT(halve("0.5lf"), ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
+  EXPECT_THAT(halve("0.5", KernelConfiguration().set_option("denormals", "keep")),
+              ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
+  expect_error(ErrorCode::invalid_argument, {"'denormals'", "keep or flush"},
+               [&] { halve("0.5", KernelConfiguration().set_option("denormals", "no")); });
+}
+
 TEST_P(Arithmetic, PreciseForbidsFusingAndRegrouping) {
   // Fused, x * x - 1 would keep the 2^-26 that rounding the product drops.
   EXPECT_THAT(evaluate("precise float result = x * x - 1.0;", {1 + 0x1p-13F}),

@@ -10,9 +10,8 @@ using bench::CatalogueEntry;
 
 class BenchmarkKernels : public OnTarget {
  protected:
-  void check(std::string_view name, const KernelConfiguration& configuration = {}) {
-    const CatalogueEntry& entry =
-        *std::ranges::find(bench::catalogue(), name, &CatalogueEntry::kernel);
+  void check(const CatalogueEntry& entry, const KernelConfiguration& configuration = {}) {
+    const std::string_view name = entry.kernel;
     const Kernel kernel = device.compile(bench::kernel_definition(name), configuration);
     if (GetParam().is_cpu()) {
       EXPECT_THAT(kernel.plan(), testing::Contains(testing::Pair("strategy", GetParam().value)));
@@ -32,13 +31,19 @@ INSTANTIATE_TEST_SUITE_P(On, BenchmarkKernels, testing::ValuesIn(targets()),
 
 TEST_P(BenchmarkKernels, MatchPlainLoopsAtWholeAndPartWorkgroups) {
   for (const CatalogueEntry& entry : bench::catalogue()) {
-    EXPECT_NO_THROW(check(entry.kernel)) << entry.kernel;
+    EXPECT_NO_THROW(check(entry)) << entry.kernel;
+  }
+}
+
+TEST_P(BenchmarkKernels, ThoseInOtherStylesMatchPlainLoopsToo) {
+  for (const auto entries : {bench::style_catalogue(), bench::untuned_catalogue()}) {
+    for (const CatalogueEntry& entry : entries) EXPECT_NO_THROW(check(entry)) << entry.kernel;
   }
 }
 
 TEST_P(BenchmarkKernels, MatchPlainLoopsWithoutOptimisation) {
   for (const CatalogueEntry& entry : bench::catalogue()) {
-    EXPECT_NO_THROW(check(entry.kernel, KernelConfiguration().set_optimisation(Optimisation::none)))
+    EXPECT_NO_THROW(check(entry, KernelConfiguration().set_optimisation(Optimisation::none)))
         << entry.kernel;
   }
 }
@@ -47,7 +52,8 @@ TEST_P(BenchmarkKernels, ScanIsRightAtEverySubgroupSize) {
   ASSERT_FALSE(device.info().subgroup_sizes.empty());
   for (const std::uint32_t size : device.info().subgroup_sizes) {
     SCOPED_TRACE(size);
-    check("scan", KernelConfiguration().set_subgroup_size(size));
+    check(*std::ranges::find(bench::catalogue(), "scan", &CatalogueEntry::kernel),
+          KernelConfiguration().set_subgroup_size(size));
   }
 }
 

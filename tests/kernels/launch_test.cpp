@@ -41,6 +41,38 @@ TEST_P(Launch, ThreadsRoundUpToWholeWorkgroups) {
   EXPECT_THAT(y.read(), ElementsAre(15 * 6 * 2));
 }
 
+TEST_P(Launch, EachInvocationOfASmallOrOddWorkgroupRunsOnceWithItsOwnIds) {
+  // Such shapes are where the CPU makes vectors of several workgroups.
+  for (const auto& [block, grid] : {std::pair<Dim3, Dim3>{{1, 1, 1}, {4200, 2, 1}},
+                                    {{3, 1, 1}, {1401, 1, 2}},
+                                    {{5, 2, 1}, {67, 3, 1}},
+                                    {{8, 4, 2}, {9, 2, 2}}}) {
+    const Dim3 all{block.x * grid.x, block.y * grid.y, block.z * grid.z};
+    const bool asks_for_group = block.z == 1;
+    const Kernel kernel =
+        compile(std::string(R"(
+      layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+      layout(binding = 0) buffer Y { uint y[]; };
+      void main() {
+        uvec3 id = gl_GlobalInvocationID, all = gl_NumWorkGroups * gl_WorkGroupSize;
+        y[(id.z * all.y + id.y) * all.x + id.x] += 1 + )") +
+                    (asks_for_group ? "gl_LocalInvocationIndex + 100 * gl_WorkGroupID.x; }"
+                                    : "gl_LocalInvocationID.y + 100 * gl_LocalInvocationID.z; }"),
+                KernelConfiguration().set_block(block));
+    Words expected;
+    for (std::uint32_t i = 0; i < all.x * all.y * all.z; ++i) {
+      const std::uint32_t x = i % all.x, y = i / all.x % all.y, z = i / all.x / all.y;
+      expected.push_back(1 + (asks_for_group
+                                  ? y % block.y * block.x + x % block.x + 100 * (x / block.x)
+                                  : y % block.y + 100 * (z % block.z)));
+    }
+    expected.resize(expected.size() + 64);
+    const auto y = runtime.buffer<std::uint32_t>(expected.size());
+    kernel.launch(groups(grid), {y});
+    EXPECT_EQ(y.read(), expected) << block.x;
+  }
+}
+
 TEST_P(Launch, MoreGroupsThanOneDispatchHoldsKeepTheirIds) {
   // The push constants fill all 128 bytes that every device has, and leave a backend none.
   const Kernel kernel = compile(R"(

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "bench/report.hpp"
+#include "bench/chart.hpp"
 #include "bench/workloads/catalogue.hpp"
 #include "timing.hpp"
 
@@ -37,8 +37,16 @@ Contender answering(const std::string& name, const Data& answer) {
           }};
 }
 
+std::vector<CatalogueEntry> all_kernels() {
+  std::vector<CatalogueEntry> all;
+  for (const auto entries : {catalogue(), style_catalogue(), untuned_catalogue()}) {
+    all.insert(all.end(), entries.begin(), entries.end());
+  }
+  return all;
+}
+
 TEST(Workloads, AKernelThatDoesNothingIsCaught) {
-  for (const CatalogueEntry& entry : catalogue()) {
+  for (const CatalogueEntry& entry : all_kernels()) {
     for (const std::uint32_t size : entry.test_sizes) {
       const Workload workload = entry.make(size);
       EXPECT_EQ(workload.kernel, entry.kernel);
@@ -50,7 +58,7 @@ TEST(Workloads, AKernelThatDoesNothingIsCaught) {
 }
 
 TEST(Workloads, ToleranceIsUnderAThousandthOfTheResults) {
-  for (const CatalogueEntry& entry : catalogue()) {
+  for (const CatalogueEntry& entry : all_kernels()) {
     if (entry.kernel == "mandelbrot") continue;
     double width = 0, size = 0;
     for (const auto [low, high] : entry.make(entry.test_sizes[2]).expected) {
@@ -113,8 +121,19 @@ TEST(Measurement, TheMeanIsGeometricAndSaysWhenKernelsAreMissing) {
                                {"b", "", {{0.5}, {16.0}}},
                                {"c", "", {{1.0}, {.fault = "wrong"}}}}};
   EXPECT_DOUBLE_EQ(mean_ratio(report.rows, 1)->value, 8);
-  EXPECT_THAT(table_foot(report), testing::EndsWith(" 8.00\nThe mean for theirs is over 2 of 3.\n"));
+  EXPECT_THAT(table_foot(report),
+              testing::EndsWith(" 8.00\nThe mean for theirs is over 2 of 3.\n"));
   EXPECT_THAT(table_row(report, report.rows[2]), HasSubstr("theirs: wrong"));
+}
+
+TEST(Measurement, TheChartHasABarFromOneToEachRatio) {
+  const std::string chart =
+      to_chart({.contenders = {{"ours"}, {"theirs"}},
+                .rows = {{"ahead", "", {{1.0}, {4.0}}}, {"behind", "", {{1.0}, {0.5}}}}});
+  // 1 is at 240, and each doubling takes 60.
+  EXPECT_THAT(chart, testing::AllOf(HasSubstr("x='240.0' y='64' width='120.0'"),
+                                    HasSubstr("x='180.0' y='82' width='60.0'"),
+                                    HasSubstr(">behind<"), HasSubstr(">theirs<")));
 }
 
 TEST(Measurement, TheMedianOfAnEvenCountIsBetweenTheMiddleTwo) {

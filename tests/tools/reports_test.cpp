@@ -127,7 +127,8 @@ TEST_F(Reports, RunGivesOneObjectWithTimesAndValues) {
 TEST_F(Reports, TheBenchmarkGivesATableAndJsonForTheChosenKernels) {
   if (targets().front().backend == targets().back().backend)
     GTEST_SKIP() << "it needs both plugins";
-  const Outcome outcome = execute(BENCHMARK, words("--small --json --isa scalar saxpy reduce"));
+  const Outcome outcome = execute(
+      BENCHMARK, words("--small --json --isa scalar --on cpu,lavapipe,openmp saxpy reduce"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("geometric mean"));
 
@@ -142,13 +143,47 @@ TEST_F(Reports, TheBenchmarkGivesATableAndJsonForTheChosenKernels) {
   EXPECT_NEAR(report["contenders"]["lavapipe"]["geometric_mean"].get<double>() / std::sqrt(product),
               1, 1e-9);
 
-  for (const std::string suite : {"lambdas", "algorithms"}) {
-    const Outcome other = execute(BENCHMARK, {"--small", "--suite", suite});
-    EXPECT_EQ(other.status, 0) << other.out << other.err;
-    EXPECT_THAT(other.out, HasSubstr(suite == "lambdas" ? "mandelbrot" : "sort"));
-  }
+  EXPECT_TRUE(report["skipped"].contains("openmp")) << "it has no scalar build";
   EXPECT_EQ(execute(BENCHMARK, {"saxby"}).status, 2);
   EXPECT_EQ(execute(BENCHMARK, words("--isa avx9 saxpy")).status, 2);
+}
+
+TEST_F(Reports, EachSuiteOfTheBenchmarkGetsRightResultsFromEachContender) {
+  if (targets().front().backend == targets().back().backend)
+    GTEST_SKIP() << "it needs both plugins";
+  const auto expect_times = [&](const std::string& line, const Arguments& timed) {
+    const Outcome outcome = execute(BENCHMARK, words("--small --turns 1 --json --suite " + line));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const json results = json::parse(outcome.out)["kernels"].at(0)["results"];
+    for (const std::string& name : timed) {
+      EXPECT_GT(results.at(name).at("median_ms").get<double>(), 0) << line << ", " << name;
+    }
+  };
+  expect_times("threads matmul", {"1"});
+  expect_times("launch", {"cpu", "chain", "graph"});
+  expect_times("startup --on cpu,lavapipe saxpy", {"cpu", "lavapipe"});
+  expect_times("command", {"cpu"});
+  expect_times("vulkan saxpy", {"bare", "heddle"});
+  expect_times("chain", {"bare", "recorded", "heddle", "graph"});
+  expect_times("transfers", {"heddle"});
+  expect_times("lambdas", {"glsl", "lambda"});
+  expect_times("algorithms", {"heddle"});
+#if !defined(HEDDLE_SANITIZED)
+  expect_times("kernels --on cpu,openmp", {"openmp"});
+  expect_times("styles --on openmp", {"openmp"});
+  expect_times("kernels --on pocl saxpy", {"pocl"});
+#endif
+}
+
+TEST_F(Reports, ARunOnTheCpuDoesNotStartVulkan) {
+  if (targets().front().backend == targets().back().backend)
+    GTEST_SKIP() << "it needs both plugins";
+  write("k.comp", "#version 450\nvoid main() {}");
+  // A backend looks at its options' values as it starts.
+  const Arguments line =
+      words("run k.comp --groups 1 --backend-option vulkan.timing=never --device");
+  succeed(line + Arguments{"cpu"});
+  expect_failure(line + Arguments{"vulkan"}, 2, {"timing must be sampled or complete"});
 }
 
 }  // namespace

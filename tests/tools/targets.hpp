@@ -33,7 +33,7 @@ inline std::vector<Target> targets() {
   add(__builtin_cpu_supports("sse4.2"), "cpu_sse42", "sse4.2");
 #endif
   add(true, "cpu_scalar", "scalar");
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(HEDDLE_SANITIZED)
   // The sanitizer cannot see generated code, and the random kernels take it through the compiler
   // under every strategy.
   all.resize(1);

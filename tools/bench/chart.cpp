@@ -49,12 +49,13 @@ std::string to_chart(const Report& report) {
       "font-family='sans-serif'>\n",
       chart_width, bottom + 10);
   svg += box(0, 0, chart_width, bottom + 10, "white");
-  svg += label(label_width, 16, "start",
-               fmt::format("Time over {0}'s. To the right, {0} is faster.",
-                           report.contenders.front().name));
+  svg += label(
+      label_width, 16, "start",
+      fmt::format("Time over {0}'s. To the right, {0} is faster.", report.contenders.front().name));
   for (int power = least_power; power <= most_power; ++power) {
     const double ratio = std::exp2(power);
-    svg += box(position(ratio), top_margin - 4, 1, bottom - top_margin, power == 0 ? "black" : "#ddd");
+    svg +=
+        box(position(ratio), top_margin - 4, 1, bottom - top_margin, power == 0 ? "black" : "#ddd");
     svg += label(position(ratio), top_margin - 8, "middle", fmt::format("{}", ratio));
   }
   for (std::size_t place = 0; place < shown.size(); ++place) {
@@ -66,7 +67,8 @@ std::string to_chart(const Report& report) {
     for (const Row& row : report.rows) {
       if (place == 0) svg += label(label_width - 8, y + row_height / 2, "end", row.kernel);
       const double end = position(row.ratio(shown[place]).value_or(1));
-      svg += box(std::min(end, position(1)), y, std::abs(end - position(1)), bar_height - 1, colour);
+      svg +=
+          box(std::min(end, position(1)), y, std::abs(end - position(1)), bar_height - 1, colour);
       y += row_height;
     }
   }

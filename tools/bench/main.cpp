@@ -39,7 +39,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--on", options.contenders, "Contenders, between commas; all by default")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_option("--device", options.settings.device, "Where Heddle runs, if the suite leaves it open");
+  app.add_option("--device", options.settings.device,
+                 "Where Heddle runs, if the suite leaves it open");
   app.add_option("--isa", options.settings.isa, "The widest instruction set for cpu, such as avx2");
   app.add_option("--turns", options.effort.turns, "Turns that each contender takes on a kernel")
       ->check(CLI::Range(1, 1000))

@@ -34,8 +34,8 @@ struct Entrant {
     if (!trial) return;
     double spent = 0;
     // The last contender's threads may still be spinning.
-    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(
-        effort.milliseconds_per_turn / 10));
+    std::this_thread::sleep_for(
+        std::chrono::duration<double, std::milli>(effort.milliseconds_per_turn / 10));
     for (int i = 0; i < effort.launches_per_turn || spent < effort.milliseconds_per_turn; ++i) {
       samples.push_back(timing::milliseconds([&] { trial->run(); }));
       spent += samples.back();
@@ -70,7 +70,8 @@ Row measure(const Workload& workload, std::span<const Contender> contenders, con
   for (std::size_t i = 0; i < contenders.size(); ++i) {
     for (std::size_t rival = 0; rival < i; ++rival) {
       const Result& theirs = row.results[rival];
-      if (theirs.median_ms && std::ranges::count(contenders[i].best_of, contenders[rival].name) != 0 &&
+      if (theirs.median_ms &&
+          std::ranges::count(contenders[i].best_of, contenders[rival].name) != 0 &&
           *theirs.median_ms < row.results[i].median_ms.value_or(HUGE_VAL)) {
         row.results[i] = theirs;
       }

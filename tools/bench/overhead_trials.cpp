@@ -71,10 +71,17 @@ class CommandTrial final : public Trial {
     if (mkdtemp(folder_.data()) == nullptr) {
       throw std::system_error(errno, std::generic_category(), folder_);
     }
-    words_ = {HEDDLE_COMMAND, "run",   kernel_path(workload.kernel),
-              "--device",     "cpu",   "--groups",
-              "1",            "--arg", fmt::format("counts=zeros:{}", workload.expected.size()),
-              "--save",       fmt::format("counts={}/counts.bin", folder_)};
+    words_ = {HEDDLE_COMMAND,
+              "run",
+              kernel_path(workload.kernel),
+              "--device",
+              "cpu",
+              "--groups",
+              "1",
+              "--arg",
+              fmt::format("counts=zeros:{}", workload.expected.size()),
+              "--save",
+              fmt::format("counts={}/counts.bin", folder_)};
     if (!settings.isa.empty()) words_.insert(words_.end(), {"--option", "isa=" + settings.isa});
   }
   ~CommandTrial() override {

@@ -77,7 +77,8 @@ std::string table_foot(const Report& report) {
     }
     return fmt::format("{:.2f}", mean->value);
   };
-  const std::string means = line(report, "geometric mean", "", [](std::size_t) { return ""; }, ratio);
+  const std::string means =
+      line(report, "geometric mean", "", [](std::size_t) { return ""; }, ratio);
   return means + notes;
 }
 

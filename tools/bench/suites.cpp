@@ -81,8 +81,9 @@ ContenderEntry native(const std::string& name) {
 
 ContenderEntry better_of(std::string name, const std::vector<std::string>& rivals) {
   return {std::move(name), [=](const ContenderSettings&) {
-            return Contender{.description = fmt::format("the better of {}", fmt::join(rivals, " and ")),
-                             .best_of = rivals};
+            return Contender{
+                .description = fmt::format("the better of {}", fmt::join(rivals, " and ")),
+                .best_of = rivals};
           }};
 }
 
@@ -133,8 +134,8 @@ std::vector<Suite> suites() {
       {"threads", only({"mandelbrot", "nbody", "matmul", "monte_carlo"}), thread_counts()},
       {"launch",
        thousand_launches,
-       {on_cpu("cpu", glsl_trial<Pacing::each_waited_for>), native("openmp"),
-        on_cpu("chain"), on_cpu("graph", glsl_trial<Pacing::graph>)}},
+       {on_cpu("cpu", glsl_trial<Pacing::each_waited_for>), native("openmp"), on_cpu("chain"),
+        on_cpu("graph", glsl_trial<Pacing::graph>)}},
       {"startup",
        at_least_sizes(),
        {on_cpu("cpu", startup_trial), lavapipe(Recording::with_a_new_pipeline)}},

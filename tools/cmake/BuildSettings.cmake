@@ -20,6 +20,8 @@ set(HEDDLE_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # GCC 12 reports overlaps that cannot happen in std::string's operator+ (GCC bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+# Clang takes libstdc++ 12's own std::stable_sort for deprecated. GCC reports what really is.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 if(HEDDLE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
@@ -28,6 +30,8 @@ if(HEDDLE_SANITIZERS)
   add_compile_options(-fsanitize=${HEDDLE_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HEDDLE_SANITIZERS})
+  # That check reads a signature from before each function, which generated code does not have.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
 
 find_package(Threads REQUIRED)

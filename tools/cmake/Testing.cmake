@@ -10,6 +10,16 @@ file(REMOVE_RECURSE "@PROJECT_BINARY_DIR@/tests/kernel-cache")
 ]])
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${HEDDLE_TEST_PROLOGUE})
 
+# Clang saves seconds on each test by reading GoogleTest only once. GCC saves next to nothing.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(test_headers PRIVATE GTest::gmock GTest::gtest_main)
+  target_compile_options(test_headers PRIVATE -O0)
+  target_precompile_headers(test_headers PRIVATE
+    <algorithm> <chrono> <filesystem> <future> <ranges> <gmock/gmock.h>)
+endif()
+
 # heddle_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
 #
 # One GoogleTest program, run by CTest as one test: a process for each case would spend most of its
@@ -21,6 +31,9 @@ function(heddle_add_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   # Optimising GoogleTest's macros triples the time to build them.
   target_compile_options(${name} PRIVATE -O0)
+  if(TARGET test_headers)
+    target_precompile_headers(${name} REUSE_FROM test_headers)
+  endif()
   if(arg_DEPENDS)
     add_dependencies(${name} ${arg_DEPENDS})
   endif()

@@ -20,7 +20,8 @@ inline void initialise_llvm_target() {
         "-disable-machine-sink",
 #if defined(__x86_64__)
         // On Skylake a loop is a tenth slower if a branch of it touches a 32-byte boundary.
-        "-x86-branches-within-32B-boundaries", "-x86-experimental-pref-innermost-loop-alignment=6",
+        "-x86-branches-within-32B-boundaries",
+        "-x86-experimental-pref-innermost-loop-alignment=6",
         // The parts of a bounds test are quicker as branches that are never taken than as flags.
         "-x86-br-merging-base-cost=-1",
 #endif

@@ -47,4 +47,5 @@ class Backend final : public sdk::Backend {
 }  // namespace
 }  // namespace heddle::vulkan
 
-HEDDLE_DEFINE_PLUGIN(heddle::vulkan::Backend, "vulkan", HEDDLE_VERSION, "bounds", "timing", "validation")
+HEDDLE_DEFINE_PLUGIN(heddle::vulkan::Backend, "vulkan", HEDDLE_VERSION, "bounds", "timing",
+                     "validation")

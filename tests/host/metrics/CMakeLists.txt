@@ -8,5 +8,8 @@ target_link_libraries(host_metrics_system PRIVATE heddle_metrics)
 heddle_add_test(host_metrics_test
   SOURCES analyser_test.cpp formats_test.cpp meter_test.cpp trace_test.cpp trends_test.cpp
   LIBRARIES heddle_metrics host_metrics_system nlohmann_json::nlohmann_json)
-heddle_add_test(host_metrics_allocation_test SOURCES allocation_test.cpp
-  LIBRARIES heddle_metrics host_metrics_system)
+# It replaces the allocator, as a sanitizer does.
+if(NOT HEDDLE_SANITIZERS)
+  heddle_add_test(host_metrics_allocation_test SOURCES allocation_test.cpp
+    LIBRARIES heddle_metrics host_metrics_system)
+endif()

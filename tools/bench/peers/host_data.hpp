@@ -33,7 +33,8 @@ class HostData {
 };
 
 /// What a native or CUDA launch takes: a pointer to each buffer's address and then to each scalar.
-/// Last comes the number of workgroups along x, for a loop that has no other way to know its length.
+/// Last comes the number of workgroups along x, for a loop that has no other way to know its
+/// length.
 class ArgumentPointers {
  public:
   ArgumentPointers() = default;

@@ -40,9 +40,10 @@ Contender native_peer(const std::string& kind, const std::string& isa) {
   const std::string level = isa.empty() || isa == "avx512" ? "native" : isa;
   const std::string path = fmt::format("{}/{}-{}.so", HEDDLE_PEER_FOLDER, kind, level);
   void* module = dlopen(path.c_str(), RTLD_NOW);
-  if (module == nullptr) absent(fmt::format("the benchmark was built without {} for {}", kind, level));
-  return {.description = fmt::format("{}, {}",
-                                     static_cast<const char*>(dlsym(module, "peer_compiler")), level),
+  if (module == nullptr)
+    absent(fmt::format("the benchmark was built without {} for {}", kind, level));
+  return {.description = fmt::format(
+              "{}, {}", static_cast<const char*>(dlsym(module, "peer_compiler")), level),
           .prepare = [module](const Workload& workload) -> std::unique_ptr<Trial> {
             void* kernel = dlsym(module, ("peer_" + workload.kernel).c_str());
             if (kernel == nullptr) return nullptr;

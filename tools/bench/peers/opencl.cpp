@@ -108,13 +108,14 @@ Contender pocl_peer() {
       clBuildProgram(pocl.program.get(), 0, nullptr, "-cl-fast-relaxed-math", nullptr, nullptr));
 
   const std::string version = platform_version(*found);
-  return {.description = version.substr(0, version.find(',')),
-          .prepare = [pocl](const Workload& workload) {
-            return std::make_unique<OpenClTrial>(
-                pocl,
-                make_cl(clCreateKernel, clReleaseKernel, pocl.program.get(), workload.kernel.c_str()),
-                workload);
-          }};
+  return {
+      .description = version.substr(0, version.find(',')),
+      .prepare = [pocl](const Workload& workload) {
+        return std::make_unique<OpenClTrial>(
+            pocl,
+            make_cl(clCreateKernel, clReleaseKernel, pocl.program.get(), workload.kernel.c_str()),
+            workload);
+      }};
 }
 
 }  // namespace heddle::bench

@@ -10,7 +10,8 @@ void black_scholes(int part, int parts, float* spot, float* strike, float* years
                    int n, float rate, float volatility);
 void mandelbrot(int part, int parts, int* counts, int n, int limit);
 void nbody(int part, int parts, float* bodies, float* pull, int n);
-void spmv(int part, int parts, int* starts, int* columns, float* weights, float* x, float* y, int n);
+void spmv(int part, int parts, int* starts, int* columns, float* weights, float* x, float* y,
+          int n);
 void monte_carlo(int part, int parts, int* hits, int n, int samples);
 }
 

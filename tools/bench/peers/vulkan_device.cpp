@@ -25,12 +25,14 @@ VulkanObject<VkInstance> create_instance() {
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application};
   VkInstance instance = VK_NULL_HANDLE;
-  if (vkCreateInstance(&info, nullptr, &instance) != VK_SUCCESS) absent("there is no Vulkan driver");
+  if (vkCreateInstance(&info, nullptr, &instance) != VK_SUCCESS)
+    absent("there is no Vulkan driver");
   return {instance, [](VkInstance old) { vkDestroyInstance(old, nullptr); }};
 }
 
 std::string describe(VkPhysicalDevice physical) {
-  VkPhysicalDeviceDriverProperties driver{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceDriverProperties driver{.sType =
+                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                   .pNext = &driver};
   vkGetPhysicalDeviceProperties2(physical, &all);
@@ -42,7 +44,8 @@ std::uint32_t compute_family(VkPhysicalDevice physical) {
   const auto families =
       list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, physical);
   const auto best = std::ranges::max_element(families, {}, [](const VkQueueFamilyProperties& each) {
-    return std::pair(each.queueFlags & VK_QUEUE_COMPUTE_BIT, ~each.queueFlags & VK_QUEUE_GRAPHICS_BIT);
+    return std::pair(each.queueFlags & VK_QUEUE_COMPUTE_BIT,
+                     ~each.queueFlags & VK_QUEUE_GRAPHICS_BIT);
   });
   return static_cast<std::uint32_t>(best - families.begin());
 }
@@ -100,11 +103,12 @@ VulkanDevice::VulkanDevice(const std::string& name) : instance_(create_instance(
 
 VulkanBuffer VulkanDevice::make_buffer(VkDeviceSize size, bool staging) const {
   VulkanBuffer made{.size = size};
-  made.buffer = make(vkCreateBuffer, vkDestroyBuffer,
-                     {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                      .size = size,
-                      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+  made.buffer =
+      make(vkCreateBuffer, vkDestroyBuffer,
+           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+            .size = size,
+            .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                     VK_BUFFER_USAGE_TRANSFER_DST_BIT});
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(handle(), made.buffer.get(), &needs);
   const VkMemoryPropertyFlags wanted =
@@ -141,8 +145,9 @@ void VulkanDevice::begin(VulkanObject<VkCommandBuffer>& commands) const {
 }
 
 void VulkanDevice::submit_and_wait(VkCommandBuffer commands) const {
-  const VkSubmitInfo info{
-      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
   VkFence fence = fence_.get();
   check_vulkan(vkQueueSubmit(queue_, 1, &info, fence));
   check_vulkan(vkWaitForFences(handle(), 1, &fence, VK_TRUE, UINT64_MAX));

@@ -39,8 +39,9 @@ class VulkanDevice {
   }
 
   template <class Handle>
-  [[nodiscard]] VulkanObject<Handle> own(
-      Handle made, void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*)) const {
+  [[nodiscard]] VulkanObject<Handle> own(Handle made,
+                                         void (*destroy)(VkDevice, Handle,
+                                                         const VkAllocationCallbacks*)) const {
     return {made, [device = handle(), destroy](Handle old) { destroy(device, old, nullptr); }};
   }
 

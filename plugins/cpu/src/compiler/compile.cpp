@@ -91,11 +91,12 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
   const emit::Machine machine(options.isa, options.optimisation, has_narrow_vectors(function));
   emit::Code code;
   machine.adopt(code.module());
-  CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),
-                        .group_cost = group_cost(function, options.isa),
-                        .bundle = bundle(function),
-                        .keeps_denormals = asks_for_denormals(options.options) || function.keeps_denormals,
-                        .plan = describe_plan(function, options.isa)};
+  CompiledKernel kernel{
+      .scratch_size = emit_entry(code, function, options.isa),
+      .group_cost = group_cost(function, options.isa),
+      .bundle = bundle(function),
+      .keeps_denormals = asks_for_denormals(options.options) || function.keeps_denormals,
+      .plan = describe_plan(function, options.isa)};
   machine.optimise(code.module());
 
   if (dumps.contains("steps")) kernel.plan.push_back({"dump.steps", steps});

@@ -48,7 +48,8 @@ void survey_body(const Function& function, const Nodes& body, const Node* loop, 
       case Op::atomic_by_lane: note("the atomic operation on '{}' runs lane by lane"); break;
       default: break;
     }
-    if (!node->unlikely) survey_body(function, node->body, node->op == Op::loop ? node : loop, survey);
+    if (!node->unlikely)
+      survey_body(function, node->body, node->op == Op::loop ? node : loop, survey);
   }
 }
 

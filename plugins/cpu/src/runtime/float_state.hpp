@@ -9,8 +9,8 @@
 namespace heddle::cpu {
 
 /// While it lives, the thread rounds to nearest and masks floating-point exceptions. Afterwards it
-/// has its old modes and flags again. Unless denormals are kept, a result too small to be normal may
-/// become 0: making one takes Intel's processors over a hundred cycles.
+/// has its old modes and flags again. Unless denormals are kept, a result too small to be normal
+/// may become 0: making one takes Intel's processors over a hundred cycles.
 class KernelFloatState {
  public:
   KernelFloatState(const KernelFloatState&) = delete;

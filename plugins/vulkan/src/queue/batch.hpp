@@ -28,8 +28,8 @@ class Batch {
   [[nodiscard]] bool timed() const noexcept { return !completion_.intervals().empty(); }
   [[nodiscard]] bool has_indirect() const noexcept { return has_indirect_; }
 
-  /// Gives words that are equal for two batches only if they record alike, while no buffer or kernel
-  /// is destroyed. It must have no indirect dispatch.
+  /// Gives words that are equal for two batches only if they record alike, while no buffer or
+  /// kernel is destroyed. It must have no indirect dispatch.
   void describe(std::vector<std::uint64_t>& words) const;
 
   /// Once it has run, takes its share from the front of `findings`.

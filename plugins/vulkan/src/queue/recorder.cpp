@@ -40,8 +40,9 @@ void Recorder::begin(std::size_t timed_commands, bool reusable) {
   to_flush_.clear();
   to_invalidate_.clear();
   guarded_.clear();
-  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = reusable ? 0U : VkFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
+  const VkCommandBufferBeginInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+      .flags = reusable ? 0U : VkFlags{VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}};
   context_.check(vk_.BeginCommandBuffer(commands_, &info), "begin a command buffer");
   timestamps_.begin(commands_,
                     static_cast<std::uint32_t>(timed_commands == 0 ? 0 : timed_commands + 1));

@@ -54,8 +54,35 @@ TEST(EmittedCode, OnlyAtomicsOnBuffersLock) {
 }
 
 TEST(EmittedCode, MathsIsOneCallForEachRegister) {
-  EXPECT_EQ(count(dump("asm", "y[i] = exp(x[i]);", Isa::avx512), "call"), 1);
-  EXPECT_EQ(count(dump("asm", "y[i] = exp(x[i]);", Isa::sse42), "call"), 4);
+  EXPECT_EQ(count(dump("asm", "y[i] = log(x[i]);", Isa::avx512), "call"), 1);
+  EXPECT_EQ(count(dump("asm", "y[i] = log(x[i]);", Isa::sse42), "call"), 4);
+}
+
+TEST(EmittedCode, TheCommonestFunctionsAreWrittenOut) {
+  for (const Isa isa : {Isa::avx2, Isa::avx512}) {
+    EXPECT_THAT(dump("asm", "y[i] = exp(x[i]);", isa), Not(HasSubstr("call")));
+    EXPECT_THAT(dump("asm", "points[i].xyz = normalize(points[i].xyz);", isa),
+                AllOf(HasSubstr("vrsqrt"), Not(HasSubstr("vdivps")), Not(HasSubstr("vsqrtps"))));
+  }
+  EXPECT_THAT(dump("asm", "y[i] = unpackUnorm4x8(counts[i]).y;"), Not(HasSubstr("vdivps")));
+}
+
+std::string wide_assembly(const std::string& body) {
+  const CompiledKernel kernel =
+      compile_body(body, {.isa = Isa::avx512, .options = {{"dump", "asm"}, {"lanes", "32"}}});
+  return std::string(sdk::find(kernel.plan, "dump.asm").value());
+}
+
+TEST(EmittedCode, EachRegisterKeepsItsOwnMask) {
+  EXPECT_THAT(wide_assembly(saxpy), AllOf(Not(HasSubstr("kunpck")), Not(HasSubstr("kshift"))));
+}
+
+TEST(EmittedCode, TheTermsOfALongSumAreAddedAsTheyAreLoaded) {
+  const std::string code =
+      wide_assembly("float s = 0; for (uint k = 0; k < 24; ++k) s += x[i + k * n]; y[i] = s;");
+  const std::string usual = code.substr(code.find("vaddps"));
+  EXPECT_THAT(usual.substr(0, usual.rfind("vaddps")), HasSubstr("\tj")) << "no test lies between";
+  EXPECT_THAT(code, Not(ContainsRegex("vmov[au]ps\t%zmm[0-9]+, -?[0-9]*\\(%rsp\\)")));
 }
 
 TEST(EmittedCode, OnlyLoopsThatMayBeLongPollForAStop) {

@@ -113,7 +113,7 @@ TEST(Accesses, AStridedLoopKeepsLanesContiguous) {
 }
 
 TEST(Accesses, AVectorThatSpansRowsIsOneRunForEach) {
-  EXPECT_THAT(usual_path("uint at = gl_GlobalInvocationID.y * n + i; y[at] = x[at];",
+  EXPECT_THAT(usual_path("uint at = gl_GlobalInvocationID.y * n + i; y[at] = x[at]; barrier();",
                          "local_size_x = 8, local_size_y = 8"),
               AllOf(ContainsRegex("read_runs @[^%]*%[0-9]+ %[0-9]+ "), lacks("gather")));
 }
@@ -142,7 +142,7 @@ TEST(Accesses, AtomicsOnOneAddressAreCombined) {
 TEST(Lanes, ALoopWithFewLiveValuesGetsFourRegisters) {
   const std::string loop = "float v = x[i]; for (uint k = 0; k < n; ++k) v = v * v + 1; y[i] = v;";
   EXPECT_EQ(lanes_for(loop, {.isa = Isa::avx2}), "32");
-  EXPECT_EQ(lanes_for(loop, {.isa = Isa::avx2}, "local_size_x = 8"), "8");
+  EXPECT_EQ(lanes_for(loop + "barrier();", {.isa = Isa::avx2}, "local_size_x = 8"), "8");
   EXPECT_EQ(lanes_for(loop, {.isa = Isa::avx2, .optimisation = HEDDLE_OPTIMISE_SIZE}), "8");
   EXPECT_EQ(lanes_for(loop, {.isa = Isa::scalar}), "1");
 }

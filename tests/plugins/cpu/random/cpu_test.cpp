@@ -26,7 +26,8 @@ Configuration configure(std::uint64_t seed, cpu::Isa isa) {
                               .binding_offset = 256 + 8 * std::uint64_t{dice.below(8)},
                               .options = {{"isa", std::string(name(isa))}}};
   if (isa != cpu::Isa::scalar && dice.chance(60)) {
-    // The compiler chooses at most four registers. More are slow to compile, and subgroups have them.
+    // The compiler chooses at most four registers. More are slow to compile, and subgroups have
+    // them.
     const std::uint32_t most = dice.chance(90) ? 4 * register_lanes(isa) : 64;
     const std::uint32_t lanes = 4U << dice.below(std::bit_width(most / 4));
     configuration.options.push_back({"lanes", std::to_string(lanes)});

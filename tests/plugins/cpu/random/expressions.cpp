@@ -27,7 +27,8 @@ Expression Expressions::known(BuiltIn which) const {
   using enum BuiltIn;
   if (scope_.sees_group) return built_in(which);
   if (which == group_x) return built_in(group_y);
-  const bool is_local = which == local_index || which == local_x || which == lane || which == subgroup;
+  const bool is_local =
+      which == local_index || which == local_x || which == lane || which == subgroup;
   return built_in(is_local ? global_x : which);
 }
 
@@ -164,7 +165,7 @@ Expression Expressions::position() {
     case 2: return known(BuiltIn::local_index);
     case 3:
       return known(dice_.pick({BuiltIn::local_x, BuiltIn::local_y, BuiltIn::global_x,
-                                  BuiltIn::global_y, BuiltIn::global_z, BuiltIn::lane}));
+                               BuiltIn::global_y, BuiltIn::global_z, BuiltIn::lane}));
     case 4: return known(BuiltIn::global_x);
     default: {
       const auto [row, column] = dice_.pick({std::pair{BuiltIn::global_y, BuiltIn::global_x},

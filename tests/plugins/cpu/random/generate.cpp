@@ -17,8 +17,8 @@ class Generator {
     globals_.subgroups = cooperates_ && dice_.chance(50);
     globals_.sees_group = cooperates_ || dice_.chance(30);
     choose_launch();
-    // Many of the compiler's choices are for a whole kernel, so in a large one some feature or other
-    // always rules them out.
+    // Many of the compiler's choices are for a whole kernel, so in a large one some feature or
+    // other always rules them out.
     const bool large = dice_.chance(25);
     program_.functions.resize(1 + dice_.below(large ? 4 : 2));
     program_.variables = {{Type::u32}, {Type::u32}};
@@ -28,7 +28,7 @@ class Generator {
 
     // `main` sets the globals up first, and functions may then use them.
     const std::size_t main = program_.functions.size() - 1;
-    Statements writer(dice_, program_, limits_, callees_, 
+    Statements writer(dice_, program_, limits_, callees_,
                       large ? dice_.pick({8, 15, 25, 35}) : dice_.pick({2, 4, 6}));
     globals_.function = main;
     Block body = {assignment(id_variable, number_invocations()),

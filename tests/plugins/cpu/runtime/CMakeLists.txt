@@ -4,9 +4,6 @@ heddle_add_test(cpu_runtime_test
   SOURCES extensions_test.cpp linking_test.cpp machine_test.cpp objects.cpp queue_test.cpp rig.cpp
           threads_test.cpp
   LIBRARIES heddle_cpu_runtime StaticLLVM::StaticLLVM fmt::fmt)
-if(HEDDLE_SANITIZERS)
-  target_compile_definitions(cpu_runtime_test PRIVATE HEDDLE_SANITIZED)
-endif()
 
 heddle_add_test(cpu_device_test
   SOURCES device_test.cpp objects.cpp

@@ -91,7 +91,8 @@ void Code::if_else(Value condition, const std::function<void()>& if_true,
 
 void Code::count(Value first, Value end, std::uint64_t step,
                  const std::function<void(Value)>& body) {
-  if (LLVMIsAConstantInt(end) != nullptr && LLVMConstIntGetZExtValue(end) <= step) return body(first);
+  if (LLVMIsAConstantInt(end) != nullptr && LLVMConstIntGetZExtValue(end) <= step)
+    return body(first);
   const Value counter = variable(LLVMTypeOf(first));
   store(first, counter);
   const Label top = label();

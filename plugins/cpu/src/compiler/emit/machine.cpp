@@ -45,15 +45,17 @@ void check(const std::function<LLVMBool(char**)>& call) {
 
 }  // namespace
 
-Machine::Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors) : optimisation_(optimisation) {
+Machine::Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors)
+    : optimisation_(optimisation) {
   initialise_llvm_target();
   const Message triple(LLVMGetDefaultTargetTriple());
   LLVMTargetRef target = nullptr;
   check([&](char** error) { return LLVMGetTargetFromTriple(triple.get(), &target, error); });
   const LLVMCodeGenOptLevel level =
       optimisation == HEDDLE_OPTIMISE_NONE ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault;
-  machine_.reset(LLVMCreateTargetMachine(target, triple.get(), processor(isa), features(isa, narrow_vectors), level,
-                                         LLVMRelocPIC, LLVMCodeModelSmall));
+  machine_.reset(LLVMCreateTargetMachine(target, triple.get(), processor(isa),
+                                         features(isa, narrow_vectors), level, LLVMRelocPIC,
+                                         LLVMCodeModelSmall));
 }
 
 void Machine::adopt(LLVMModuleRef module) const {

@@ -126,7 +126,8 @@ Value emit_maths(const Lanes& lanes, const Node& node, const Values& operands) {
   });
 }
 
-/// The processor's estimate and one correction are several times quicker than a root and a division.
+/// The processor's estimate and one correction are several times quicker than a root and a
+/// division.
 Value emit_inverse_sqrt(const Lanes& lanes, const Node& node, Value x) {
   const Code& code = lanes.code;
   const Reals real(code, node.type, x);

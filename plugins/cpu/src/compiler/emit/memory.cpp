@@ -33,7 +33,8 @@ class Access {
         return code_.load(type, code_.select(inside, address(offset), storage_.zeros()));
       });
     }
-    if (lanes_.count > 1 || lanes_.isa == Isa::scalar) return load(type, address_or(&Storage::zeros));
+    if (lanes_.count > 1 || lanes_.isa == Isa::scalar)
+      return load(type, address_or(&Storage::zeros));
     // No vector's work hides the wait for a chosen address here, so a branch pays.
     const Value result = code_.variable(type);
     const auto outside = [&] {

@@ -110,7 +110,8 @@ class Rules {
     if (has_constant(condition, Op::bit_xor)) return b_.select(condition->operands[0], y, x);
     if (x->type != Type::b1) return nullptr;
     // glslang writes `a || b` as a choice on `!a` between b and a.
-    if (is_comparison(condition->op) && y == b_.invert(condition)) return b_.binary(Op::bit_or, y, x);
+    if (is_comparison(condition->op) && y == b_.invert(condition))
+      return b_.binary(Op::bit_or, y, x);
     if (y->equals(0) || y == condition) return b_.binary(Op::bit_and, condition, x);
     if (x->equals(1) || x == condition) return b_.binary(Op::bit_or, condition, y);
     if (y->equals(1)) return b_.binary(Op::bit_or, b_.invert(condition), x);

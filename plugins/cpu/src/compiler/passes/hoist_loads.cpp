@@ -29,7 +29,8 @@ Nodes take_fixed_loads(const Function& function, Node& loop) {
       changing.insert(node);
     }
   }
-  if (std::ranges::none_of(fixed, [&](const Node* node) { return is_fixed_load(*node); })) return {};
+  if (std::ranges::none_of(fixed, [&](const Node* node) { return is_fixed_load(*node); }))
+    return {};
   const std::unordered_set<const Node*> taken(fixed.begin(), fixed.end());
   std::erase_if(loop.body, [&](const Node* node) { return taken.contains(node); });
   return fixed;

@@ -56,7 +56,8 @@ class TraitFinder {
         const Object& object = function_.objects[node->object];
         traits.cooperates |= object.space == Space::shared;
         traits.watches_memory |= object.coherent;
-        traits.rows_share_loads |= in_loop && object.is_bound() && node->varying() && !by_row_[node];
+        traits.rows_share_loads |=
+            in_loop && object.is_bound() && node->varying() && !by_row_[node];
       }
       visit(node->body, in_loop || node->op == Op::loop);
     }

@@ -52,7 +52,8 @@ Node* Placer::clamped_sum(const Address& address, bool only_varying) {
 Node* Placer::fits(Node* offset, std::uint64_t extent, Node* size) {
   Node* limit = b_.with(Op::sub, b_.with(Op::umax, size, extent - 1), extent - 1);
   if (offset->op == Op::mul && offset->operands[1]->is_constant() &&
-      std::max(offset->operands[0]->facts.high, offset->operands[1]->immediate) <= all_ones(Type::i32)) {
+      std::max(offset->operands[0]->facts.high, offset->operands[1]->immediate) <=
+          all_ones(Type::i32)) {
     // Counting in elements leaves the scaling to the address.
     const std::uint64_t stride = offset->operands[1]->immediate;
     return b_.binary(Op::ult, offset->operands[0],

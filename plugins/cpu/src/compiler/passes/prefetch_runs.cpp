@@ -58,7 +58,8 @@ class Prefetcher : public Rewriter {
     for (std::size_t i = 0; repeat.op == Op::repeat && i < repeat.operands.size(); ++i) {
       const Node* counter = loop_->results[i];
       const Node& next = *repeat.operands[i];
-      if (next.op != Op::add || (next.operands[0] == counter) == (next.operands[1] == counter)) continue;
+      if (next.op != Op::add || (next.operands[0] == counter) == (next.operands[1] == counter))
+        continue;
       const Node* step = next.operands[next.operands[0] == counter ? 1 : 0];
       const bool strides = step->is_constant()
                                ? as_signed(step->immediate, step->type) > function.lanes
