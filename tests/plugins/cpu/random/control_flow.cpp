@@ -136,7 +136,7 @@ void Statements::add_loop(Block& block, Scope& scope) {
     s.operands.push_back(next);
   } else {
     body.insert(body.begin(), assignment(counter, next));
-    if (dice_.chance(40)) {
+    if (dice_.chance(40) && (converged || limits_.divergent_do_loops)) {
       s.kind = Kind::do_loop;
     } else if (dice_.chance(50)) {
       body.insert(body.begin(), {.kind = Kind::branch,

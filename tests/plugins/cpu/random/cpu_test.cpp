@@ -35,22 +35,15 @@ Configuration configure(std::uint64_t seed, cpu::Isa isa) {
   return configuration;
 }
 
-/// All that the processor has, or one of them. Seeds take turns in pairs, so that each strategy
-/// still gets both kinds of SPIR-V.
-std::vector<cpu::Isa> strategies_for(std::uint64_t seed) {
-  std::vector all{cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512};
-  std::erase_if(all, [](cpu::Isa isa) { return isa > cpu::best_isa(); });
-  const char* turn = std::getenv("HEDDLE_RANDOM_TURN");
-  if (turn == nullptr) return all;
-  return {all[(seed / 2 + std::stoul(turn)) % all.size()]};
-}
-
 TEST(RandomKernels, GiveTheEvaluatorsResultUnderEveryStrategy) {
   unsigned failures = 0;
+  Limits limits;
+  if (const char* share = std::getenv("HEDDLE_RANDOM_LARGE")) limits.percent_large = std::stoul(share);
   for (const std::uint64_t seed : chosen_seeds(200)) {
-    const Program program = generate(seed);
+    const Program program = generate(seed, limits);
     const Buffers expected = evaluate(program).buffers;
-    for (const cpu::Isa isa : strategies_for(seed)) {
+    for (const cpu::Isa isa : {cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512}) {
+      if (isa > cpu::best_isa()) break;
       if (const auto fault = find_fault(open_cpu, program, expected, configure(seed, isa),
                                         shrink_attempts(failures))) {
         ADD_FAILURE() << "seed " << seed << ": " << *fault;

@@ -19,7 +19,7 @@ class Generator {
     choose_launch();
     // Many of the compiler's choices are for a whole kernel, so in a large one some feature or
     // other always rules them out.
-    const bool large = dice_.chance(25);
+    const bool large = dice_.chance(limits_.percent_large);
     program_.functions.resize(1 + dice_.below(large ? 4 : 2));
     program_.variables = {{Type::u32}, {Type::u32}};
     globals_.names = {{.variable = id_variable, .writable = false},

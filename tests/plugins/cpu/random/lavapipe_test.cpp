@@ -31,7 +31,8 @@ TEST(RandomKernels, GiveTheEvaluatorsResultOnLavapipe) {
                           .return_before_barrier = false,
                           .read_after_dropped_write = false,
                           .clusters_and_quads = false,
-                          .subgroups_span_rows = false};
+                          .subgroups_span_rows = false,
+                          .divergent_do_loops = false};
   unsigned failures = 0;
   for (const std::uint64_t seed : chosen_seeds(40)) {
     const Program program = generate(seed, limits);
