@@ -35,6 +35,27 @@ TEST_F(Measurement, ALaunchCountsOnceWithItsDeviceTimeInvocationsAndPlan) {
   EXPECT_EQ(runtime().metrics().analyser().statistics().executions, 4U);
 }
 
+TEST_F(Measurement, BurstsOfSmallLaunchesAreSampledUnlessTheyAreTraced) {
+  const Kernel kernel = setter(gpu).bind({zeros(), 1});
+  kernel.launch(groups(1)).wait();
+  const auto timed_replays = [&](std::uint32_t launches, std::uint32_t size) {
+    const Graph graph = runtime().record([&] {
+      for (std::uint32_t i = 0; i < launches; ++i) kernel.launch(threads(size));
+    });
+    runtime().metrics().reset();
+    for (int replay = 0; replay < 31; ++replay) graph.launch().wait();
+    const KernelMetrics metrics = runtime().metrics().kernels().at(0);
+    EXPECT_EQ(metrics.launches, 31 * launches);
+    return metrics.timed_launches / launches;
+  };
+  EXPECT_EQ(timed_replays(16, 1), 9U);
+  EXPECT_EQ(timed_replays(16, 1), 1U);
+  EXPECT_EQ(timed_replays(15, 1), 31U);
+  EXPECT_EQ(timed_replays(16, 20'000), 31U);
+  runtime().metrics().start_trace();
+  EXPECT_EQ(timed_replays(16, 1), 31U);
+}
+
 TEST_F(Measurement, TheHostTimesEachLaunchOfAPluginThatCannot) {
   probe.timestamps = false;
   const Kernel kernel = gated_setter(gpu);

@@ -18,14 +18,16 @@ using Floats = std::vector<float>;
 class Arithmetic : public OnTarget {
  protected:
   /// The value of `statements`' `result` for each `x`, which the compiler cannot know.
-  Floats evaluate(const std::string& statements, const Floats& inputs) {
+  Floats evaluate(const std::string& statements, const Floats& inputs,
+                  const KernelConfiguration& configuration = {}) {
     const auto values = runtime.buffer(inputs);
     compile(R"(
       layout(local_size_x = 16) in;
       layout(binding = 0) buffer V { float v[]; };
       void main() {
         float x = v[gl_GlobalInvocationID.x];)" +
-            statements + "v[gl_GlobalInvocationID.x] = result; }")
+                statements + "v[gl_GlobalInvocationID.x] = result; }",
+            configuration)
         .launch(threads(inputs.size()), {values})
         .wait();
     return values.read();
@@ -116,6 +118,20 @@ TEST_P(Arithmetic, WhatTheCpuWritesOutIsAccurateOverTheWholeRange) {
   EXPECT_THAT(map("inversesqrt(x)", {0.25F, 1, 4, 0x1p100F}), ElementsAre(2, 1, 0.5F, 0x1p-50F));
 }
 
+TEST_P(Arithmetic, TheCpuUnpacksEveryNormalisedValueToItsQuotient) {
+  if (!GetParam().is_cpu()) return;
+  for (const auto& [function, largest] : {std::pair{"unpackUnorm4x8", 255},
+                                          {"unpackSnorm4x8", 127},
+                                          {"unpackUnorm2x16", 65535},
+                                          {"unpackSnorm2x16", 32767}}) {
+    Floats inputs, quotients;
+    for (int value = 0; value <= largest; ++value) {
+      quotients.push_back(inputs.emplace_back(value) / static_cast<float>(largest));
+    }
+    EXPECT_EQ(map(std::string(function) + "(uint(x)).x", inputs), quotients) << function;
+  }
+}
+
 TEST_P(Arithmetic, TheCpuFlushesDenormalResultsUnlessTheyAreWanted) {
   if (!GetParam().is_cpu()) return;
   const auto halve = [&](const std::string& factor, const KernelConfiguration& configuration = {}) {
@@ -131,6 +147,9 @@ TEST_P(Arithmetic, TheCpuFlushesDenormalResultsUnlessTheyAreWanted) {
   EXPECT_THAT(halve("0.5lf"), ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
   EXPECT_THAT(halve("0.5", KernelConfiguration().set_option("denormals", "keep")),
               ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
+  EXPECT_THAT(evaluate("float result = inversesqrt(x);", {0x1p-140F},
+                       KernelConfiguration().set_option("denormals", "keep")),
+              ElementsAre(0x1p70F));
   expect_error(ErrorCode::invalid_argument, {"'denormals'", "keep or flush"},
                [&] { halve("0.5", KernelConfiguration().set_option("denormals", "no")); });
 }

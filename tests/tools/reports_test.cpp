@@ -181,9 +181,9 @@ TEST_F(Reports, ARunOnTheCpuDoesNotStartVulkan) {
   write("k.comp", "#version 450\nvoid main() {}");
   // A backend looks at its options' values as it starts.
   const Arguments line =
-      words("run k.comp --groups 1 --backend-option vulkan.timing=never --device");
+      words("run k.comp --groups 1 --backend-option vulkan.bounds=never --device");
   succeed(line + Arguments{"cpu"});
-  expect_failure(line + Arguments{"vulkan"}, 2, {"timing must be sampled or complete"});
+  expect_failure(line + Arguments{"vulkan"}, 2, {"bounds must be checked or unchecked"});
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ struct Options {
 
 void declare(CLI::App& app, Options& options) {
   Names names;
-  for (const Suite& suite : suites()) names.emplace_back(suite.name);
+  for (const Suite& suite : suites(1)) names.emplace_back(suite.name);
 
   app.add_option("--suite", options.suite, "What to compare")
       ->check(CLI::IsMember(names))
@@ -89,7 +89,11 @@ bool run(Options options) {
   };
   if (options.small) options.effort.milliseconds_per_turn = 0;
 
-  const std::vector<Suite> all = suites();
+  const unsigned cores = usable_cores();
+  for (const char* variable : {"OMP_NUM_THREADS", "LP_NUM_THREADS", "POCL_MAX_PTHREAD_COUNT"}) {
+    setenv(variable, std::to_string(cores).c_str(), 1);
+  }
+  const std::vector<Suite> all = suites(cores);
   const Suite& suite = *std::ranges::find(all, options.suite, &Suite::name);
   check_names(options.kernels, suite.entries, &CatalogueEntry::kernel);
   check_names(options.contenders, suite.contenders, &ContenderEntry::name);

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <heddle/metrics.hpp>
+
 #include "bench/contenders.hpp"
 #include "bench/heddle_trial.hpp"
 #include "bench/peers/shader.hpp"
@@ -25,7 +27,9 @@ class StartupTrial final : public Trial {
   void run() override {
     // Metadata is part of the cache's key.
     definition_.set_metadata("run", std::to_string(++runs_));
-    device_.compile(definition_).launch(grid_, arguments_.all).wait();
+    const Kernel kernel = device_.compile(definition_);
+    if (kernel.origin() != KernelOrigin::compiler) throw std::logic_error("a cache had the kernel");
+    kernel.launch(grid_, arguments_.all).wait();
   }
   std::vector<std::byte> output() override { return arguments_.output.read(); }
 
@@ -40,7 +44,8 @@ class StartupTrial final : public Trial {
 class TransferTrial final : public Trial {
  public:
   TransferTrial(const Device& device, const Workload& workload)
-      : uploads_(workload.kernel == "upload"),
+      : metrics_(device.runtime().metrics()),
+        uploads_(workload.kernel == "upload"),
         host_(std::get<Words>(workload.buffers[0].values)),
         buffer_(device.runtime().buffer<std::uint32_t>(host_.size())) {
     // A buffer lives where it was last used.
@@ -51,13 +56,23 @@ class TransferTrial final : public Trial {
   }
 
   void run() override {
+    const std::uint64_t before = bytes_moved();
     (uploads_ ? buffer_.write_async(host_) : buffer_.read_async(host_)).wait();
+    if (bytes_moved() - before != buffer_.size_bytes()) {
+      throw std::logic_error("the buffer did not move");
+    }
   }
   std::vector<std::byte> output() override {
     return uploads_ ? buffer_.as<std::byte>().read() : copy_of(std::as_bytes(std::span(host_)));
   }
 
  private:
+  [[nodiscard]] std::uint64_t bytes_moved() const {
+    const DeviceMetrics device = metrics_.devices().at(0);
+    return uploads_ ? device.bytes_to_device : device.bytes_from_device;
+  }
+
+  Metrics metrics_;
   bool uploads_;
   Words host_;
   Buffer<std::uint32_t> buffer_;

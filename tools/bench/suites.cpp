@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <thread>
 
 #include <fmt/format.h>
 
@@ -87,8 +86,7 @@ ContenderEntry better_of(std::string name, const std::vector<std::string>& rival
           }};
 }
 
-std::vector<ContenderEntry> thread_counts() {
-  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+std::vector<ContenderEntry> thread_counts(unsigned cores) {
   std::vector<ContenderEntry> counts;
   for (unsigned threads = cores; threads > 0; threads = std::bit_floor(threads - 1)) {
     counts.push_back(on_cpu(std::to_string(threads), glsl_trial<>, threads));
@@ -114,11 +112,21 @@ Entries at_least_sizes() {
 
 }  // namespace
 
-std::vector<Suite> suites() {
+unsigned usable_cores() {
+  const std::optional<Device> cpu = measured_runtime({}).select("cpu").device;
+  if (!cpu) return 1;
+  const Kernel kernel = cpu->compile(kernel_definition("increment"));
+  return std::stoul(
+      std::ranges::find(kernel.plan(), "threads", &TextPairs::value_type::first)->second);
+}
+
+std::vector<Suite> suites(unsigned cores) {
   constexpr std::uint32_t length = 1 << 24;
   constexpr std::array<std::uint32_t, 4> small{1, 100, 5000, 100'003};
   const Entries thousand_launches{{"increment", increments, 1000, {1, 2, 3, 20}}};
-  const ContenderEntry cuda{"cuda", [](const ContenderSettings&) { return cuda_peer(); }};
+  const ContenderEntry cuda{"cuda", [](const ContenderSettings& settings) {
+                              return cuda_peer(vulkan_device(settings).name());
+                            }};
   const std::vector<ContenderEntry> cpu_peers{
       on_cpu("cpu"),
       lavapipe(),
@@ -131,7 +139,7 @@ std::vector<Suite> suites() {
       {"kernels", all_of(catalogue()), cpu_peers},
       {"styles", all_of(style_catalogue()), cpu_peers},
       {"untuned", all_of(untuned_catalogue()), {on_cpu("cpu"), lavapipe()}},
-      {"threads", only({"mandelbrot", "nbody", "matmul", "monte_carlo"}), thread_counts()},
+      {"threads", only({"mandelbrot", "nbody", "matmul", "monte_carlo"}), thread_counts(cores)},
       {"launch",
        thousand_launches,
        {on_cpu("cpu", glsl_trial<Pacing::each_waited_for>), native("openmp"), on_cpu("chain"),

@@ -12,7 +12,10 @@ struct Suite {
   std::vector<ContenderEntry> contenders;
 };
 
+/// The threads that the CPU backend takes, which heeds quotas as the peers do not.
+unsigned usable_cores();
+
 /// The default is first.
-std::vector<Suite> suites();
+std::vector<Suite> suites(unsigned cores);
 
 }  // namespace heddle::bench

@@ -90,6 +90,9 @@ class DeviceMeter {
   virtual void pool_hit() noexcept = 0;
   virtual void pool_miss() noexcept = 0;
 
+  /// Whether a trace is being recorded.
+  [[nodiscard]] virtual bool is_traced() const noexcept = 0;
+
  protected:
   ~DeviceMeter() = default;
 };

@@ -67,6 +67,7 @@ class DeviceTally final : public DeviceMeter {
   void set_idle_memory(std::uint64_t bytes) noexcept override;
   void pool_hit() noexcept override;
   void pool_miss() noexcept override;
+  [[nodiscard]] bool is_traced() const noexcept override { return trace_.on(); }
 
   [[nodiscard]] const std::string& id() const noexcept { return id_; }
   [[nodiscard]] std::uint32_t index() const noexcept { return index_; }

@@ -8,6 +8,29 @@
 namespace heddle::detail {
 namespace {
 
+/// A device's timestamp costs about what a small command does. So of the bursts, which are batches
+/// of many small commands, only the first few are timed and then one in every so many.
+constexpr std::size_t least_burst_commands = 16;
+constexpr std::uint64_t most_small_invocations = 1 << 14;
+constexpr std::uint64_t most_small_bytes = 64 << 10;
+constexpr std::uint64_t first_timed_bursts = 8;
+constexpr std::uint64_t burst_period = 31;
+
+/// False too if `auto` needs its time.
+bool is_small(const Operation* operation) {
+  const auto launches_few = [](const Operation::LaunchTally& launch) {
+    return launch.record.invocations <= most_small_invocations;
+  };
+  const auto moves_little = []<class Each>(const Each& command) {
+    if constexpr (requires { command.size; }) return command.size <= most_small_bytes;
+    return std::is_same_v<Each, heddle_dispatch>;
+  };
+  return !operation->account && std::ranges::all_of(operation->launches, launches_few) &&
+         std::ranges::all_of(operation->commands, [&](const Command& command) {
+           return std::visit(moves_little, command);
+         });
+}
+
 bool succeeded(heddle_status status) { return status == HEDDLE_STATUS_OK; }
 
 const heddle_command* lend_command(Command& command) {
@@ -60,6 +83,15 @@ void Lane::gather(std::size_t index) {
   batch.submitted = meter_now();
 }
 
+bool Lane::should_time(const Batch& batch) {
+  // A device that is given single operations has no timestamps, or reads the host's own clock.
+  if (batch_limit_ == 1 || commands_.size() < least_burst_commands || device_.meter().is_traced() ||
+      !std::ranges::all_of(batch.operations, is_small)) {
+    return true;
+  }
+  return ++bursts_ <= first_timed_bursts || bursts_ % burst_period == 0;
+}
+
 bool Lane::submit(std::unique_lock<std::mutex>& lock) {
   if (waiting_.empty() || submitting_ || in_flight_ == batches_.size()) return false;
   if (device_.lost()) {
@@ -75,9 +107,9 @@ bool Lane::submit(std::unique_lock<std::mutex>& lock) {
                              .completion = {this, complete}};
   Sink reason;
   heddle_ticket ticket = 0;
+  const auto timed = should_time(batch) ? device_.submit_timed() : nullptr;
   submitting_ = true;
   lock.unlock();
-  const auto timed = device_.submit_timed();
   const heddle_status status =
       timed ? timed(queue_.get(), &request, batch.intervals.data(), &ticket, reason.get())
             : device_.plugin().queue.submit(queue_.get(), &request, &ticket, reason.get());

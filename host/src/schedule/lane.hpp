@@ -48,6 +48,7 @@ class Lane {
                        heddle_string reason) noexcept;
   void finish_oldest(std::span<const heddle_status> statuses, heddle_string reason);
   void gather(std::size_t index);
+  [[nodiscard]] bool should_time(const Batch& batch);
   void put_back(std::span<Operation* const> operations);
   void fail(Operation& operation, heddle_status status, std::string_view reason,
             std::optional<std::size_t> command = std::nullopt);
@@ -61,6 +62,7 @@ class Lane {
   std::vector<Batch> batches_;
   std::size_t oldest_ = 0;
   std::size_t in_flight_ = 0;
+  std::uint64_t bursts_ = 0;
   std::int64_t last_completion_ = 0;
   std::vector<const heddle_command*> commands_;
   bool submitting_ = false;

@@ -23,10 +23,8 @@ class Backend final : public sdk::Backend {
  public:
   Backend(sdk::Log log, const sdk::Pairs& options) {
     const bool check_bounds = !is_set(options, "bounds", "checked", "unchecked");
-    const bool times_every_burst = is_set(options, "timing", "sampled", "complete");
     instance_ = Instance::open(log, is_set(options, "validation", "false", "true"));
     if (instance_) adapters_ = find_adapters(*instance_, check_bounds, log);
-    for (Adapter& adapter : adapters_) adapter.times_every_burst = times_every_burst;
   }
 
   [[nodiscard]] std::vector<sdk::DeviceInfo> devices() override {
@@ -47,5 +45,4 @@ class Backend final : public sdk::Backend {
 }  // namespace
 }  // namespace heddle::vulkan
 
-HEDDLE_DEFINE_PLUGIN(heddle::vulkan::Backend, "vulkan", HEDDLE_VERSION, "bounds", "timing",
-                     "validation")
+HEDDLE_DEFINE_PLUGIN(heddle::vulkan::Backend, "vulkan", HEDDLE_VERSION, "bounds", "validation")

@@ -115,23 +115,6 @@ TEST_P(TimedBatches, ThoseThatShareASubmissionGetTheirOwnTimesAndACancelledOneNo
   EXPECT_THAT(cancelled, Each(FieldsAre(0, 0)));
 }
 
-TEST_P(TimedBatches, BurstsOfSmallCommandsAreSampledUnlessAllAreAskedFor) {
-  // Every clock takes the same decisions, so they share out the two settings.
-  adapter.times_every_burst = GetParam() == Timing::gpu;
-  const auto is_timed = [&](const std::vector<sdk::Command>& commands) {
-    Intervals intervals(commands.size());
-    run(commands, intervals);
-    return intervals.back().end_ns != 0;
-  };
-  const std::vector<sdk::Command> burst = fills(16);
-  std::uint64_t timed = 0;
-  for (std::uint64_t i = 0; i < Queue::burst_period; ++i) timed += is_timed(burst) ? 1 : 0;
-  EXPECT_EQ(timed, adapter.times_every_burst ? Queue::burst_period : Queue::first_timed_bursts + 1);
-  EXPECT_TRUE(is_timed(fills(15)));
-  constexpr std::uint64_t size = 1 << 17;
-  EXPECT_TRUE(is_timed({16, sdk::Fill{allocate(size), 0, size, 1}}));
-}
-
 TEST_P(TimedBatches, AQueueFamilyWithNoTimestampsOffersNone) {
   adapter.queue_family.timestamp_bits = 0;
   EXPECT_FALSE(device().times_commands());

@@ -1,4 +1,4 @@
-// The kernels in CUDA, on the first GPU, and CUDA's transfers from pageable memory.
+// The kernels in CUDA, and CUDA's transfers from pageable memory.
 #include "bench/peers/peers.hpp"
 
 #if HEDDLE_HAS_CUDA
@@ -97,10 +97,16 @@ class CudaTransfer final : public Trial {
 
 }  // namespace
 
-Contender cuda_peer() {
-  cudaDeviceProp properties{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&properties, 0); status != cudaSuccess) {
+Contender cuda_peer(const std::string& device) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     absent(cudaGetErrorString(status));
+  }
+  cudaDeviceProp properties{};
+  for (int index = 0; properties.name != device; ++index) {
+    if (index == count) absent("no CUDA device is called " + device);
+    check_cuda(cudaGetDeviceProperties(&properties, index));
+    check_cuda(cudaSetDevice(index));
   }
   cudaLibrary_t library = nullptr;
   check_cuda(cudaLibraryLoadFromFile(&library, HEDDLE_PEER_FOLDER "/kernels.ptx", nullptr, nullptr,
@@ -118,7 +124,7 @@ Contender cuda_peer() {
 
 #else
 
-heddle::bench::Contender heddle::bench::cuda_peer() {
+heddle::bench::Contender heddle::bench::cuda_peer(const std::string&) {
   absent("the benchmark was built without CUDA 12.8 or later");
 }
 

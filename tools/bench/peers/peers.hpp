@@ -12,7 +12,9 @@ namespace heddle::bench {
 Contender native_peer(const std::string& kind, const std::string& isa);
 
 Contender pocl_peer();
-Contender cuda_peer();
+
+/// On the first GPU of that name.
+Contender cuda_peer(const std::string& device);
 
 /// When a run's command buffer is recorded.
 enum class Recording { once, each_run, with_a_new_pipeline };

@@ -34,7 +34,6 @@ add_library(heddle_cpu_compiler STATIC
   passes/choose_lanes.cpp
   passes/close_scopes.cpp
   passes/converge_at_barriers.cpp
-  passes/find_gathering_loop.cpp
   passes/hoist_loads.cpp
   passes/lower_accesses.cpp
   passes/place_invocations.cpp
@@ -47,6 +46,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/strides.cpp
   passes/trim_regions.cpp
   passes/unroll_loops.cpp
+  passes/weigh_gathers.cpp
   passes/wide_statements.cpp)
 target_link_libraries(heddle_cpu_compiler
   PUBLIC heddle_cpu_ir

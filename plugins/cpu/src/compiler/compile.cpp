@@ -80,23 +80,24 @@ bool asks_for_denormals(const sdk::Pairs& options) {
 CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& options) {
   const std::set<std::string_view> dumps = requested_dumps(options.options);
   std::string steps;
-  const ir::Function function =
-      vectorise(shader, options, required_lanes(options.options),
-                [&](std::string_view step, const ir::Function& current) {
-                  verify(current, step);
-                  if (!dumps.contains("steps")) return;
-                  steps += fmt::format("; after {}\n{}\n", step, print(current));
-                });
+  ir::Function function = vectorise(shader, options, required_lanes(options.options),
+                                    [&](std::string_view step, const ir::Function& current) {
+                                      verify(current, step);
+                                      if (!dumps.contains("steps")) return;
+                                      steps +=
+                                          fmt::format("; after {}\n{}\n", step, print(current));
+                                    });
+
+  function.keeps_denormals |= asks_for_denormals(options.options);
 
   const emit::Machine machine(options.isa, options.optimisation, has_narrow_vectors(function));
   emit::Code code;
   machine.adopt(code.module());
-  CompiledKernel kernel{
-      .scratch_size = emit_entry(code, function, options.isa),
-      .group_cost = group_cost(function, options.isa),
-      .bundle = bundle(function),
-      .keeps_denormals = asks_for_denormals(options.options) || function.keeps_denormals,
-      .plan = describe_plan(function, options.isa)};
+  CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),
+                        .group_cost = group_cost(function, options.isa),
+                        .bundle = bundle(function),
+                        .keeps_denormals = function.keeps_denormals,
+                        .plan = describe_plan(function, options.isa)};
   machine.optimise(code.module());
 
   if (dumps.contains("steps")) kernel.plan.push_back({"dump.steps", steps});

@@ -13,10 +13,9 @@ namespace {
 /// Unrolling an outer loop can give an inner one a fixed length.
 constexpr int max_unrolling_rounds = 3;
 
-}  // namespace
-
-ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& options,
-                       std::uint32_t lanes, const StepObserver& observe) {
+/// Some choices show themselves to be poor only once accesses are lowered. It then starts again.
+ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& options,
+                       std::uint32_t lanes, bool may_span, const StepObserver& observe) {
   using namespace passes;
   ir::Function function = read(shader, options.subgroup_size);
   const bool may_grow =
@@ -41,7 +40,7 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
   hoist_loads(function);
   finish("hoisting");
 
-  place_invocations(function, options.isa);
+  place_invocations(function, options.isa, may_span);
   finish("placing invocations");
 
   if (function.lockstep) {
@@ -63,8 +62,9 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
 
   lower_accesses(function, options.check_bounds);
   finish("lowering");
+  if (span_does_harm(function)) return run_steps(shader, options, lanes, false, observe);
   if (const auto loop = lanes == 0 ? find_gathering_loop(function) : std::nullopt) {
-    ir::Function scalar = vectorise(shader, options, 1, observe);
+    ir::Function scalar = run_steps(shader, options, 1, false, observe);
     scalar.gathering_loop = loop;
     return scalar;
   }
@@ -74,6 +74,13 @@ ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& 
   trim_regions(function);
   finish("trimming");
   return function;
+}
+
+}  // namespace
+
+ir::Function vectorise(const sdk::shader::Shader& shader, const CompileOptions& options,
+                       std::uint32_t lanes, const StepObserver& observe) {
+  return run_steps(shader, options, lanes, true, observe);
 }
 
 }  // namespace heddle::cpu

@@ -60,8 +60,6 @@ struct Adapter {
   QueueFamily queue_family;
   /// The driver can read the device's clock and CLOCK_MONOTONIC together.
   bool calibrates_clocks = false;
-  /// Bursts of small commands are all timed, whatever that costs.
-  bool times_every_burst = false;
 
   [[nodiscard]] std::string_view name() const { return properties.core.deviceName; }
   [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return properties.core.limits; }

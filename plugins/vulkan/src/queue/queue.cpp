@@ -11,8 +11,8 @@ namespace {
 constexpr double most_shared_work = 1 << 20;
 constexpr std::size_t most_shared_commands = 128;
 
-constexpr std::size_t least_burst_commands = 16;
-constexpr double most_work_a_burst_command = 1 << 14;
+/// Recording this many commands can take as long as running them.
+constexpr std::size_t least_reused_commands = 16;
 
 /// A calibration is a system call. In this time, clocks drift apart by a few microseconds.
 constexpr std::uint64_t calibration_interval_ns = 100'000'000;
@@ -42,27 +42,13 @@ std::list<Batch>::iterator end_of_submission(std::list<Batch>& batches) {
   return batch;
 }
 
-/// What a submission holds, leaving out the batches that were cancelled.
-struct Contents {
-  explicit Contents(const std::list<Batch>& batches) {
-    for (const Batch& batch : batches) {
-      if (batch.cancelled) continue;
-      commands += batch.commands().size();
-      work += batch.work();
-      timed |= batch.timed();
-    }
-  }
-
-  [[nodiscard]] bool is_burst() const {
-    return commands >= least_burst_commands &&
-           work <= most_work_a_burst_command * static_cast<double>(commands);
-  }
-
-  std::size_t commands = 0;
-  double work = 0;
-  /// Batches that share a submission share their timestamps, so all are timed if one is.
-  bool timed = false;
-};
+/// Batches that share a submission share their timestamps, so all are timed if one is.
+std::size_t count_timed_commands(const std::list<Batch>& batches) {
+  if (std::ranges::none_of(batches, &Batch::timed)) return 0;
+  std::size_t count = 0;
+  for (const Batch& batch : batches) count += batch.cancelled ? 0 : batch.commands().size();
+  return count;
+}
 
 }  // namespace
 
@@ -184,21 +170,20 @@ void Queue::send(Submission& submission) {
 VkCommandBuffer Queue::record(Submission& submission) {
   if (!submission.recorder) submission.recorder.emplace(allocator_, planner_, count_guard_);
   Recorder& recorder = *submission.recorder;
-  const Contents contents(submission.batches);
-  const bool timed = contents.timed && context_.adapter().has_timestamps() &&
-                     (!contents.is_burst() || times_next_burst());
-
-  // Recording a burst takes about as long as running it, and a graph sends the same one again.
-  const bool reusable = contents.is_burst() && !timed && submission.batches.size() == 1;
+  // A graph sends the same batch again and again.
+  const Batch& first = submission.batches.front();
+  const bool reusable = submission.batches.size() == 1 && !first.timed() && !first.has_indirect() &&
+                        first.commands().size() >= least_reused_commands;
   if (reusable) {
-    submission.batches.front().describe(description_);
+    first.describe(description_);
     description_.push_back(context_.destructions);
     // So that the recording, and what comes after it, depend on no other.
     planner_.assume_worst();
     if (description_ == submission.recorded) return recorder.again();
   }
   submission.recorded.clear();
-  recorder.begin(timed ? contents.commands : 0, reusable);
+  recorder.begin(context_.adapter().has_timestamps() ? count_timed_commands(submission.batches) : 0,
+                 reusable);
   for (const Batch& batch : submission.batches) {
     if (batch.cancelled) continue;
     for (const sdk::Command& command : batch.commands()) recorder.add(command);
@@ -206,12 +191,6 @@ VkCommandBuffer Queue::record(Submission& submission) {
   VkCommandBuffer commands = recorder.end();
   if (reusable) submission.recorded = description_;
   return commands;
-}
-
-bool Queue::times_next_burst() noexcept {
-  ++bursts_;
-  return context_.adapter().times_every_burst || bursts_ <= first_timed_bursts ||
-         bursts_ % burst_period == 0;
 }
 
 VkResult Queue::await(std::uint64_t signal, const Deadline& deadline) const noexcept {

@@ -17,10 +17,6 @@ class Queue final : public sdk::Queue {
  public:
   /// Enough to keep the device busy while the host records.
   static constexpr std::size_t depth = 4;
-  /// A timestamp costs about what a small command does. So of the bursts, which are submissions of
-  /// many small commands, only the first few are timed and then one in every so many.
-  static constexpr std::uint64_t first_timed_bursts = 8;
-  static constexpr std::uint64_t burst_period = 31;
 
   Queue(Context& context, Allocator& allocator);
   ~Queue() override;
@@ -62,7 +58,6 @@ class Queue final : public sdk::Queue {
   void start_waiting_batches() noexcept;
   void send(Submission& submission);
   [[nodiscard]] VkCommandBuffer record(Submission& submission);
-  [[nodiscard]] bool times_next_burst() noexcept;
   /// Waits for one step of progress, without the lock. False if the deadline came first.
   bool advance(Lock& lock, const Deadline& deadline, bool yield_to_waiters);
   void retire(Lock& lock, VkResult result) noexcept;
@@ -84,7 +79,6 @@ class Queue final : public sdk::Queue {
   BarrierPlanner planner_;
   DeviceClock clock_;
   std::uint64_t next_calibration_ns_ = 0;
-  std::uint64_t bursts_ = 0;
   std::vector<std::uint64_t> description_;
   std::array<Submission, depth> ring_;
   std::uint64_t started_ = 0;

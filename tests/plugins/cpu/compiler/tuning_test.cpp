@@ -52,6 +52,12 @@ TEST(Tuning, InvocationsThatMayDependOnTheirWorkgroupStayInIt) {
   EXPECT_FALSE(spans("y[at] = 1;", "local_size_y = 64"));
 }
 
+TEST(Tuning, ASpanIsGivenUpIfItGathersWhatTheWorkgroupWouldReuse) {
+  EXPECT_FALSE(spans("y[i * n + row] = x[at];", tile));
+  EXPECT_FALSE(spans("for (uint k = 0; k < n; ++k) y[i * n + k] += 1;", "local_size_x = 1"));
+  EXPECT_TRUE(spans("y[i] = x[counts[i]];", "local_size_x = 1"));
+}
+
 TEST(Tuning, ATileStaysWhereItsRowsShareWhatALoopLoads) {
   const auto sum_of = [](const std::string& term) {
     return spans("float s = 0; for (uint k = 0; k < n; ++k) s += " + term + "; y[at] = s;",
@@ -104,6 +110,9 @@ TEST(Tuning, ADivergentLoopOfLittleButGathersGetsOneLane) {
   EXPECT_THAT(planned("note", sum_of("x[k] * x[counts[k]]")),
               ElementsAre(AllOf(HasSubstr("test.comp:2"), HasSubstr("one lane"))));
   EXPECT_THAT(planned("lanes", sum_of("x[k] * sin(x[counts[k]])")), Not(ElementsAre("1")));
+  EXPECT_THAT(
+      planned("lanes", "float s = 0; for (uint k = i; k != 0; k = counts[k]) s += x[k]; y[i] = s;"),
+      Not(ElementsAre("1")));
 }
 
 TEST(Tuning, ThePlanNamesTheLinesThatDiverge) {

@@ -65,6 +65,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
 std::uint64_t emit_entry(Code& code, const ir::Function& function, Isa isa) {
   declare(code);
   Lanes lanes(code, isa, function.lanes);
+  lanes.keeps_denormals = function.keeps_denormals;
   Storage storage(lanes, function);
   const auto parameter = [&](Parameter which) { return LLVMGetParam(code.function(), which); };
   const auto run = [&](Value x) {

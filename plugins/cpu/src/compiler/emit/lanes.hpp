@@ -17,6 +17,7 @@ class Lanes {
   Code& code;
   const Isa isa;
   const unsigned count;
+  bool keeps_denormals = false;
   /// The lanes that are running, of which there is at least one. Null when all are.
   Value active = nullptr;
 

@@ -131,7 +131,8 @@ Value emit_maths(const Lanes& lanes, const Node& node, const Values& operands) {
 Value emit_inverse_sqrt(const Lanes& lanes, const Node& node, Value x) {
   const Code& code = lanes.code;
   const Reals real(code, node.type, x);
-  if (!is_written_out(lanes, node)) {
+  // AVX2's estimate takes a denormal for 0.
+  if (!is_written_out(lanes, node) || (lanes.isa == Isa::avx2 && lanes.keeps_denormals)) {
     return code.binary(LLVMFDiv, real(1), code.intrinsic("llvm.sqrt", {LLVMTypeOf(x)}, {x}));
   }
   const Value estimate = by_register(lanes, {x}, [&](const Values& part) {

@@ -18,7 +18,7 @@ void analyse_uniformity(ir::Function& function);
 
 // These need the levels that `analyse_uniformity` sets.
 
-void place_invocations(ir::Function& function, Isa isa);
+void place_invocations(ir::Function& function, Isa isa, bool may_span);
 [[nodiscard]] std::uint32_t choose_lanes(const ir::Function& function, Isa isa, bool may_grow);
 void assign_lanes(ir::Function& function, std::uint32_t lanes);
 void separate_counters(ir::Function& function);
@@ -27,7 +27,9 @@ void separate_counters(ir::Function& function);
 bool converge_at_barriers(ir::Function& function);
 void split_at_barriers(ir::Function& function);
 void lower_accesses(ir::Function& function, bool check_bounds);
-/// Of a lowered function: the location of such a loop, if the kernel has little else.
+/// Of a lowered function.
+[[nodiscard]] bool span_does_harm(const ir::Function& function);
+/// Likewise: the location of a loop that is quicker with one lane, if the kernel has little else.
 [[nodiscard]] std::optional<std::uint32_t> find_gathering_loop(const ir::Function& function);
 void prefetch_runs(ir::Function& function);
 /// Comes last, since a `Rewriter` drops what it adds.

@@ -125,8 +125,8 @@ class InvocationPlacer : public Rewriter {
 
 }  // namespace
 
-void place_invocations(Function& function, Isa isa) {
-  if (should_span(function, isa)) {
+void place_invocations(Function& function, Isa isa, bool may_span) {
+  if (may_span && should_span(function, isa)) {
     function.span = span_unit * std::max(1U, span_unit / function.workgroup_size[0]);
   }
   InvocationPlacer(function).run();

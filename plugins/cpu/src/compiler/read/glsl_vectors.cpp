@@ -75,9 +75,11 @@ Numbers unpack_normalised(const Numbers& word, ir::Type field, bool is_signed) {
   Numbers parts = reinterpret(word, field);
   for (Number& x : parts) {
     x = x.resize(ir::Type::i32, is_signed ? Op::sext : Op::zext).convert(Op::s_to_f, ir::Type::f32);
-    // With the reciprocal in two parts, one fused step gives the quotient of every value exactly.
+    // The reciprocal is in two parts, the first so short that its product is exact. That gives the
+    // quotient of every value, with or without fusing.
     const double reciprocal = 1 / largest(field, is_signed);
-    const double high = static_cast<float>(reciprocal);
+    const int places = 23 - static_cast<int>(bits(field)) - std::ilogb(reciprocal);
+    const double high = std::ldexp(std::floor(std::ldexp(reciprocal, places)), -places);
     x = Number(x.builder(), x.builder().make(Op::fma, x.type(),
                                              {x, x.real(high), x * x.real(reciprocal - high)}));
     if (is_signed) x = x.apply(Op::fmax, x.real(-1));

@@ -1,4 +1,4 @@
-// Finds kernels that are better off without vectors.
+// Looks at a lowered function for gathers that another arrangement of its lanes would avoid.
 //
 // A gather loads no faster than scalar code does. In a loop that lanes leave at different times it
 // is also paid for the lanes that have left, and it follows as many streams as there are lanes. If
@@ -38,7 +38,41 @@ struct Work {
   }
 };
 
+bool gathers_from_buffer(const Function& function, const Nodes& body) {
+  return std::ranges::any_of(body, [&](const Node* node) {
+    if (node->op == Op::gather || node->op == Op::scatter) {
+      return function.objects[node->object].space == Space::storage;
+    }
+    return !node->unlikely && gathers_from_buffer(function, node->body);
+  });
+}
+
+/// Whether a gather's place depends on the pass before, as along a linked list. There vectors win,
+/// by waiting for all their lanes' cache misses at once.
+bool chases(const Node& loop) {
+  NodeMap<bool> carried;
+  const auto is_carried = [&](const Node* value) { return carried[value]; };
+  for (const Node* result : loop.results) carried[result] = result->varying();
+  bool found = false;
+  walk(loop.body, [&](const Node& node) {
+    carried[&node] = std::ranges::any_of(node.operands, is_carried);
+    if (node.op == Op::exit && carried[&node] && node.target->id > loop.id) {
+      for (const Node* result : node.target->results) carried[result] = true;
+    }
+    found |= node.op == Op::gather && carried[&node];
+  });
+  return found;
+}
+
 }  // namespace
+
+bool span_does_harm(const Function& function) {
+  if (function.span == 0 || !gathers_from_buffer(function, function.body)) return false;
+  // A tile's rows would have shared those cache lines, and a lone invocation's passes likewise.
+  Work outside;
+  outside.add(function.body);
+  return function.rows() > 1 || !outside.loops.empty();
+}
 
 std::optional<std::uint32_t> find_gathering_loop(const Function& function) {
   Work outside;
@@ -49,7 +83,7 @@ std::optional<std::uint32_t> find_gathering_loop(const Function& function) {
     Work inside;
     inside.add(loop->body);
     return inside.loops.empty() && inside.gathers >= least_gathers &&
-           inside.cost <= inside.gathers * max_cost_a_gather &&
+           inside.cost <= inside.gathers * max_cost_a_gather && !chases(*loop) &&
            std::ranges::any_of(escapes[loop], &Node::varying);
   };
   if (!std::ranges::all_of(outside.loops, only_gathers)) return std::nullopt;
