@@ -2,7 +2,6 @@
 #include "schedule/scheduler.hpp"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include "schedule/dispatches.hpp"
 #include "schedule/measure.hpp"
@@ -51,13 +50,6 @@ bool has_work(const Operation& operation) {
 }
 
 }  // namespace
-
-Scheduler::Scheduler() {
-#if defined(__GLIBC__)
-  // It is held for less time than sleeping takes, and this kind spins first.
-  *mutex_.native_handle() = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-#endif
-}
 
 Scheduler::~Scheduler() {
   {

@@ -19,7 +19,7 @@ class Scheduler {
   using Clock = std::chrono::steady_clock;
   using Deadline = std::optional<Clock::time_point>;
 
-  Scheduler();
+  Scheduler() = default;
   /// It must be idle.
   ~Scheduler();
 
