@@ -76,6 +76,9 @@ TEST_P(Arithmetic, FunctionsHaveVulkansPrecision) {
       {"sqrt(x)", [](double x) { return std::sqrt(x); }, 4.5, 0},
       {"exp(x)", [](double x) { return std::exp(x); }, 3 + 2 * 3, 0},
       {"log(x)", [](double x) { return std::log(x); }, 3, 0x1p-21},
+      {"pow(x, 4.0)", [](double x) { return std::pow(x, 4); }, 3, 0},
+      // That of log2, times the exponent, and then that of exp2.
+      {"pow(x, 2.25)", [](double x) { return std::pow(x, 2.25); }, 3 * 8 * 2.25 + 3 + 2 * 15, 0},
       {"sin(x)", [](double x) { return std::sin(x); }, 0, 0x1p-11},
   };
   Floats inputs;
@@ -116,6 +119,39 @@ TEST_P(Arithmetic, WhatTheCpuWritesOutIsAccurateOverTheWholeRange) {
   EXPECT_LT(worst_error("exp(x)", [](double x) { return std::exp(x); }), 1.1);
   EXPECT_LT(worst_error("inversesqrt(x)", [](double x) { return 1 / std::sqrt(x); }), 1.5);
   EXPECT_THAT(map("inversesqrt(x)", {0.25F, 1, 4, 0x1p100F}), ElementsAre(2, 1, 0.5F, 0x1p-50F));
+}
+
+TEST_P(Arithmetic, DividingByOneNumberIsExactAroundEachMultiple) {
+  if (!GetParam().is_cpu()) return;
+  const Kernel kernel = compile(R"(
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer V { uvec4 v[]; };
+    layout(push_constant) uniform P { uint d; };
+    void main() {
+      uint a = v[gl_GlobalInvocationID.x].x;
+      v[gl_GlobalInvocationID.x] =
+          uvec4(a / d, int(a) / int(d), uint16_t(a) / uint16_t(d), int16_t(a) / int16_t(d));
+    })");
+  for (const std::uint32_t d : {1U, 3U, 7U, 49U, 255U, 32'767U, 65'535U, 65'537U, 0x7FFF'FFFFU,
+                                0x8000'0001U, 0xFFFF'FFFDU, 0xFFFF'FFFFU}) {
+    Words values, expected;
+    for (std::uint32_t i = 0; i < 999; ++i) {
+      const std::uint32_t top = i % 9 < 3 ? UINT32_MAX : i % 9 < 6 ? 1U << 31 : UINT16_MAX;
+      const std::uint32_t a = (top / d - i / 9) * d + i % 3 - 1;
+      values.insert(values.end(), {a, 0, 0, 0});
+      // The one signed quotient that overflows wraps round.
+      const auto wide = std::int64_t{static_cast<std::int32_t>(a)} / static_cast<std::int32_t>(d);
+      const auto narrow =
+          static_cast<std::int16_t>(static_cast<std::int16_t>(a) / static_cast<std::int16_t>(d));
+      expected.insert(expected.end(),
+                      {a / d, static_cast<std::uint32_t>(wide), (a & 0xFFFF) / (d & 0xFFFF),
+                       static_cast<std::uint32_t>(narrow)});
+    }
+    const auto buffer = runtime.buffer(values);
+    kernel.launch(threads(999), {buffer, d});
+    EXPECT_EQ(buffer.read(), expected) << d;
+  }
 }
 
 TEST_P(Arithmetic, TheCpuUnpacksEveryNormalisedValueToItsQuotient) {

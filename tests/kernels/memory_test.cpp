@@ -253,5 +253,38 @@ TEST_P(Memory, TwelveByteElementsAreRefusedForAnArrayOfVec3) {
                [&] { kernel.launch(groups(1), {{"points", packed}}); });
 }
 
+TEST_P(Memory, GatheredVectorsAreRightUpToAndPastABuffersRaggedEnd) {
+  if (!GetParam().is_cpu()) return;
+  const Kernel kernel = compile(R"(
+    layout(local_size_x = 64) in;
+    struct Pair { uvec3 a; uvec4 b; };
+    layout(binding = 0) readonly buffer P { Pair pairs[]; };
+    layout(binding = 1) buffer Y { uint y[]; };
+    void main() {
+      uint i = gl_GlobalInvocationID.x;
+      if (i % 5 == 4) return;
+      Pair p = pairs[y[i]];
+      uvec4 weights = uvec4(1, 3, 9, 27);
+      uvec4 terms = uvec4(p.a, 0) * weights + p.b * weights * 81;
+      y[i] = terms.x + terms.y + terms.z + terms.w;
+    })");
+  // The last pair stops in its second vector.
+  const Words words = counting(10 * 8 + 6, 1);
+  Words indices, expected;
+  for (std::uint32_t i = 0; i < 192; ++i) {
+    const std::uint32_t index = i % 5 == 4 ? 1U << 30 : i * 7 % (i < 64 ? 10 : 13);
+    std::uint32_t sum = 0;
+    for (std::size_t k = 0, weight = 1; k < 8; ++k, weight *= 3) {
+      const std::size_t at = std::size_t{index} * 8 + k;
+      sum += k == 3 || at >= words.size() ? 0 : words[at] * weight;
+    }
+    indices.push_back(index);
+    expected.push_back(i % 5 == 4 ? index : sum);
+  }
+  const auto y = runtime.buffer(indices);
+  kernel.launch(groups(3), {runtime.buffer(words).as<std::byte>(), y});
+  EXPECT_EQ(y.read(), expected);
+}
+
 }  // namespace
 }  // namespace heddle::test

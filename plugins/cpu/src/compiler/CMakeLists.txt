@@ -34,6 +34,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/choose_lanes.cpp
   passes/close_scopes.cpp
   passes/converge_at_barriers.cpp
+  passes/enclose_tails.cpp
   passes/hoist_loads.cpp
   passes/lower_accesses.cpp
   passes/place_invocations.cpp

@@ -52,6 +52,9 @@ ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& 
   separate_counters(function);
   finish("separating counters");
 
+  enclose_tails(function);
+  finish("enclosing tails");
+
   while (converge_at_barriers(function)) {
     close_scopes(function);
     promote_variables(function);
@@ -67,6 +70,11 @@ ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& 
     ir::Function scalar = run_steps(shader, options, 1, false, observe);
     scalar.gathering_loop = loop;
     return scalar;
+  }
+  // Gathers overlap without help, and more lanes only wait longer for the last to leave.
+  if (const std::uint32_t most = 2 * register_lanes(options.isa);
+      lanes == 0 && function.lanes > most && gathers_in_divergent_loop(function)) {
+    return run_steps(shader, options, most, may_span, observe);
   }
 
   if (may_grow) prefetch_runs(function);

@@ -36,13 +36,15 @@ void survey_body(const Function& function, const Nodes& body, const Node* loop, 
     switch (node->op) {
       case Op::region: ++survey.regions; break;
       case Op::when:
-        if (node->varying()) survey.notes.emplace(node->location, describe_divergence(*node, loop));
+        if (node->varying() && !node->unlikely)
+          survey.notes.emplace(node->location, describe_divergence(*node, loop));
         break;
       case Op::read:
       case Op::write:
       case Op::atomic_once: ++survey.scalar; break;
       case Op::read_runs:
       case Op::write_runs: ++survey.contiguous; break;
+      case Op::gather_elements:
       case Op::gather: note("reading '{}' gathers, as lanes are not side by side"); break;
       case Op::scatter: note("writing '{}' scatters, as lanes are not side by side"); break;
       case Op::atomic_by_lane: note("the atomic operation on '{}' runs lane by lane"); break;

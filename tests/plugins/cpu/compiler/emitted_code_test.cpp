@@ -38,7 +38,9 @@ TEST(EmittedCode, GathersUse32BitIndices) {
 }
 
 TEST(EmittedCode, VaryingDivisionIsNotDoneLaneByLane) {
-  EXPECT_THAT(dump("asm", "counts[i] /= n;"), AllOf(HasSubstr("vdivpd"), Not(HasSubstr("divl"))));
+  EXPECT_THAT(dump("asm", "counts[i] /= i;"), AllOf(HasSubstr("vdivpd"), Not(HasSubstr("divl"))));
+  EXPECT_THAT(dump("asm", "counts[i] /= n;"),
+              AllOf(HasSubstr("vmulpd"), Not(HasSubstr("vdivpd")), Not(HasSubstr("divl"))));
 }
 
 TEST(EmittedCode, HalvesAreConvertedARegisterAtATime) {
@@ -64,6 +66,8 @@ TEST(EmittedCode, TheCommonestFunctionsAreWrittenOut) {
     EXPECT_THAT(dump("asm", "points[i].xyz = normalize(points[i].xyz);", isa),
                 AllOf(HasSubstr("vrsqrt"), Not(HasSubstr("vdivps")), Not(HasSubstr("vsqrtps"))));
   }
+  EXPECT_THAT(dump("asm", "y[i] = pow(x[i], 3);"), Not(HasSubstr("call")));
+  EXPECT_THAT(dump("asm", "y[i] = pow(x[i], 2.2);"), Not(HasSubstr("maths_pow")));
   EXPECT_THAT(dump("asm", "y[i] = unpackUnorm4x8(counts[i]).y;"), Not(HasSubstr("vdivps")));
 }
 

@@ -14,7 +14,7 @@ sdk::shader::Shader shader_with(const std::string& body, const std::string& size
     layout(binding = 2) buffer C { uint counts[]; };
     layout(binding = 3) buffer P { vec4 points[]; };
     layout(push_constant) uniform N { uint n; };
-    shared float tile[256];
+    shared float tile[256], grid[18][18];
     shared uint total;
     void main() {
       uint i = gl_GlobalInvocationID.x, t = gl_LocalInvocationIndex;

@@ -8,7 +8,8 @@
 namespace heddle::cpu {
 
 /// `body` is that of `main`. It sees `i` (the global id), `t` (the local index), the push constant
-/// `n`, the buffers `x` (read only), `y`, `counts` and `points`, and the shared `tile` and `total`.
+/// `n`, the buffers `x` (read only), `y`, `counts` and `points`, and the shared `tile`, `grid` and
+/// `total`.
 sdk::shader::Shader shader_with(const std::string& body,
                                 const std::string& size = "local_size_x = 256");
 

@@ -56,6 +56,7 @@ TEST(Tuning, ASpanIsGivenUpIfItGathersWhatTheWorkgroupWouldReuse) {
   EXPECT_FALSE(spans("y[i * n + row] = x[at];", tile));
   EXPECT_FALSE(spans("for (uint k = 0; k < n; ++k) y[i * n + k] += 1;", "local_size_x = 1"));
   EXPECT_TRUE(spans("y[i] = x[counts[i]];", "local_size_x = 1"));
+  EXPECT_TRUE(spans("y[at] = x[counts[at]];", tile));
 }
 
 TEST(Tuning, ATileStaysWhereItsRowsShareWhatALoopLoads) {
@@ -113,6 +114,35 @@ TEST(Tuning, ADivergentLoopOfLittleButGathersGetsOneLane) {
   EXPECT_THAT(
       planned("lanes", "float s = 0; for (uint k = i; k != 0; k = counts[k]) s += x[k]; y[i] = s;"),
       Not(ElementsAre("1")));
+}
+
+TEST(Tuning, ADivergentLoopThatGathersGetsAtMostTwoRegisters) {
+  EXPECT_THAT(planned("lanes", "uint k = i; while (k < n) k += counts[k]; y[i] = k;"),
+              ElementsAre("32"));
+  EXPECT_THAT(planned("lanes", "uint k = i; while (k < n) k += k; y[i] = k;"), ElementsAre("64"));
+}
+
+TEST(Tuning, MostOfAVectorIsGatheredWhole) {
+  EXPECT_THAT(usual_path("y[i] = length(points[counts[i]].xyz);"),
+              AllOf(HasSubstr("gather_elements"), Not(HasSubstr("gather @"))));
+  EXPECT_THAT(usual_path("y[i] = points[counts[i]].w;"), Not(HasSubstr("gather_elements")));
+}
+
+TEST(Tuning, AReturnAfterTheLastBarrierPredicatesNothing) {
+  const std::string sum = "y[i] = tile[t ^ 16] + x[i] + x[i + 1] + x[i + 2];";
+  EXPECT_EQ(count(usual_path("tile[t] = 1; barrier(); if (i >= n) return;" + sum), "b1.lane"), 1);
+}
+
+TEST(Tuning, WorkAfterAnEarlyReturnHasOneGuardAndKeepsItsStrides) {
+  const std::string ir =
+      usual_path("if (i >= n) return; barrier(); y[i] = x[i] * x[i + 1] + x[i + 2] * x[i + n];");
+  EXPECT_LE(count(ir, "when") - count(ir, "unlikely"), 2) << ir;
+  EXPECT_THAT(ir, Not(HasSubstr("gather")));
+}
+
+TEST(Tuning, ARowAndColumnOfOneNumberAreThatElement) {
+  EXPECT_THAT(usual_path("grid[t / 18][t % 18] = x[i]; barrier(); y[i] = grid[0][n];"),
+              AllOf(Not(HasSubstr("scatter")), Not(HasSubstr("urem"))));
 }
 
 TEST(Tuning, ThePlanNamesTheLinesThatDiverge) {

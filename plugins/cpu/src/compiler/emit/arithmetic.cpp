@@ -54,7 +54,7 @@ Value compare(const Code& code, Op op, Value a, Value b) {
   }
 }
 
-Value divide(const Lanes& lanes, const Node& node, Value a, Value b) {
+Value divide(Lanes& lanes, const Node& node, Value a, Value b) {
   const Code& code = lanes.code;
   const bool is_signed = node.op == Op::sdiv || node.op == Op::srem;
   const bool wants_quotient = node.op == Op::udiv || node.op == Op::sdiv;
@@ -74,9 +74,27 @@ Value divide(const Lanes& lanes, const Node& node, Value a, Value b) {
   }
   // x86 has no vector division of integers, but a wide enough float gives the exact quotient.
   LLVMTypeRef real = lanes.type(node.type == Type::i32 ? Type::f64 : Type::f32);
-  const Value dividend = code.cast(is_signed ? LLVMSIToFP : LLVMUIToFP, a, real);
-  const Value ratio =
-      code.binary(LLVMFDiv, dividend, code.cast(is_signed ? LLVMSIToFP : LLVMUIToFP, b, real));
+  const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+  const Value dividend = code.cast(to_real, a, real);
+  Value ratio = nullptr;
+  if (divisor.varying()) {
+    ratio = code.binary(LLVMFDiv, dividend, code.cast(to_real, b, real));
+  } else {
+    // One reciprocal serves all lanes. It is made a little large, so that no whole quotient falls
+    // short, and too little for any other to reach the next.
+    Value common = lanes.value(&divisor);
+    common =
+        code.select(code.compare(LLVMIntEQ, common, 0), integer(LLVMTypeOf(common), 1), common);
+    const Value one = LLVMConstReal(real, 1 + (node.type == Type::i32 ? 0x1p-40 : 0x1p-20));
+    const Value reciprocal = code.binary(LLVMFDiv, one, code.cast(to_real, common, real));
+    ratio = code.binary(LLVMFMul, dividend, code.splat(reciprocal, lanes.count));
+    // The one quotient that overflows would be poison.
+    if (is_signed) {
+      const Value most =
+          code.splat(LLVMConstReal(real, static_cast<double>(sign_bit(node.type))), lanes.count);
+      ratio = code.select(LLVMBuildFCmp(code, LLVMRealOLT, ratio, most, ""), ratio, dividend);
+    }
+  }
   const Value quotient =
       code.cast(is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, lanes.type(node.type));
   return wants_quotient ? quotient : code.binary(LLVMSub, a, code.binary(LLVMMul, quotient, b));

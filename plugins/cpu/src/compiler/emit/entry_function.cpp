@@ -45,6 +45,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
     case Op::write_runs:
     case Op::prefetch:
     case Op::gather:
+    case Op::gather_elements:
     case Op::scatter: return emit_access(lanes, storage, node);
     case Op::atomic_once:
     case Op::atomic_by_lane: return emit_atomic(lanes, storage, node);

@@ -3,6 +3,8 @@
 #include "compiler/emit/memory.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 namespace heddle::cpu::emit {
 namespace {
@@ -111,6 +113,47 @@ class Access {
       code_.store(load(element, place), lanes_.spilled(results, element, lane));
     });
     return code_.load(type, results);
+  }
+
+  void gather_elements() {
+    constexpr unsigned side = 4;
+    const Node* index = node_.operands[1];
+    const Value base = address(node_.operands[0]);
+    // Element 0 is valid if any is.
+    const Value all = lanes_.vector(index);
+    const Value indices = lanes_.spill(lanes_.blend(all, LLVMConstNull(LLVMTypeOf(all))), 0);
+    LLVMTypeRef index_type = lanes_.type(index->type);
+    LLVMTypeRef piece_type = LLVMVectorType(lanes_.type(node_.results[0]->type), side);
+
+    // Each row has the pieces of every fourth lane, so transposing stays within 16 bytes.
+    std::map<std::uint64_t, std::array<Values, side>> rows;
+    for (const std::uint64_t member : node_.layout) rows[member / ir::gathered_piece];
+    for (unsigned lane = 0; lane < lanes_.count; ++lane) {
+      const Value own =
+          code_.load(index_type, lanes_.spilled(indices, index_type, code_.u64(lane)));
+      const Value element =
+          code_.advance(base, code_.with(LLVMMul, code_.resize(own, 64), node_.immediate));
+      for (auto& [piece, row] : rows) {
+        const Value place = code_.advance(element, code_.u64(piece * ir::gathered_piece));
+        row[lane % side].push_back(code_.load(piece_type, place));
+      }
+    }
+    // Of each four numbers of `a` and then of `b`, it takes those at `first` and at `second`.
+    const auto take = [&](Value a, Value b, unsigned first, unsigned second) {
+      return code_.shuffle(a, b, lanes_.count, [&](unsigned i) {
+        return i % side / 2 * lanes_.count + i / side * side + (i % 2 == 0 ? first : second);
+      });
+    };
+    for (std::size_t i = 0; i < node_.results.size(); ++i) {
+      const auto& row = rows[node_.layout[i] / ir::gathered_piece];
+      const auto member = static_cast<unsigned>(node_.layout[i] % ir::gathered_piece / side);
+      const auto pair = [&](unsigned upper) {
+        const Value a = code_.concatenate(row[upper]);
+        return take(a, code_.concatenate(row[upper + 1]), member & 2, member | 1);
+      };
+      const Value low = pair(0);
+      lanes_.define(*node_.results[i], take(low, pair(2), member % 2, member % 2 + 2));
+    }
   }
 
   void scatter() {
@@ -282,6 +325,7 @@ void emit_access(Lanes& lanes, Storage& storage, const Node& node) {
     case Op::write: return access.write();
     case Op::read_runs: return access.read_runs();
     case Op::write_runs: return access.write_runs();
+    case Op::gather_elements: return access.gather_elements();
     case Op::prefetch: return access.prefetch();
     case Op::gather: return lanes.define(node, access.gather());
     default: return access.scatter();

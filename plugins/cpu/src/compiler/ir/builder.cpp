@@ -16,6 +16,23 @@ constexpr unsigned max_flattened_cost = 16;
 
 bool may_fuse(Op op) { return op == Op::fadd || op == Op::fsub || op == Op::fmul || op == Op::fma; }
 
+/// `tile[i / width][i % width]` is element `i`, which is far easier to see a stride in.
+Address join_rows(Address address) {
+  for (std::size_t i = 0; i + 1 < address.indices.size(); ++i) {
+    const Node& row = *address.indices[i];
+    const Node& column = *address.indices[i + 1];
+    if (row.op != Op::udiv || column.op != Op::urem || row.operands != column.operands ||
+        !row.operands[1]->is_constant() ||
+        address.strides[i] != row.operands[1]->immediate * address.strides[i + 1]) {
+      continue;
+    }
+    address.indices[i + 1] = row.operands[0];
+    address.indices.erase(address.indices.begin() + static_cast<std::ptrdiff_t>(i));
+    address.strides.erase(address.strides.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  return address;
+}
+
 }  // namespace
 
 Address address_of(const Node& access) {
@@ -88,7 +105,8 @@ Node* Builder::intern(Node* node, bool reads_memory) {
   return append(node);
 }
 
-Node* Builder::access(Op op, Type type, const Address& address) {
+Node* Builder::access(Op op, Type type, const Address& given) {
+  const Address address = join_rows(given);
   Node* node = function_.create(op, type);
   node->object = address.object;
   node->immediate = address.offset;

@@ -95,7 +95,7 @@ class Builder {
   };
 
   Node* intern(Node* node, bool reads_memory);
-  Node* access(Op op, Type type, const Address& address);
+  Node* access(Op op, Type type, const Address& given);
   void fill_body(Node* owner, const std::function<void()>& fill);
   std::optional<Nodes> flatten_choice(Node* block);
   Nodes drop_fixed_results(Node* block, const Nodes& exits);

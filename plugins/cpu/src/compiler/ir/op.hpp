@@ -112,6 +112,8 @@ enum class Kind : std::uint8_t {
   X(write_runs, effect, 2)   /* [offsets, values] */                                              \
   /* At offset + index * `immediate`. */                                                          \
   X(gather, observing, 16)      /* [offset, valid, index] */                                      \
+  /* A gather of the 32-bit members in `layout`, 16 bytes at a time. All active lanes are valid. */\
+  X(gather_elements, observing, 32) /* [offset, index] */                                         \
   X(scatter, effect, 24)        /* [offset, valid, index, value] */                               \
   X(prefetch, effect, 1)        /* [offset] of `immediate` bytes, which need not exist. */        \
   X(atomic_once, effect, 20)    /* [offset, valid, index, value, comparator], all scalar. */      \
@@ -166,6 +168,11 @@ struct OpInfo {
 const OpInfo& info(Op op);
 std::string_view name(Type type);
 std::string_view name(MathsFunction function);
+
+/// What `gather_elements` loads at once.
+inline constexpr std::uint64_t gathered_piece = 16;
+
+constexpr bool is_gather(Op op) { return op == Op::gather || op == Op::gather_elements; }
 
 constexpr bool is_comparison(Op op) {
   return (op >= Op::eq && op <= Op::sle) || (op >= Op::feq && op <= Op::fle);

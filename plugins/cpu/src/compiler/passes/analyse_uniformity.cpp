@@ -56,6 +56,7 @@ class Analysis {
       case Op::atomic:
       case Op::read_runs:
       case Op::gather:
+      case Op::gather_elements:
       case Op::atomic_by_lane: return lane_;
       case Op::vector_base:
       case Op::ballot:

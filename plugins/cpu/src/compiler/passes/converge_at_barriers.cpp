@@ -37,17 +37,32 @@ class Converger : public Rewriter {
       if (wide_[&old]) {
         b.location = old.location;
         converge_wide(old);
-      } else if (function.is_pure(old)) {
-        // Unguarded, so that a uniform value stays uniform.
-        rewrite_body(body.first(1));
       } else {
-        const auto ends_run = [&](const Node* node) {
-          return wide_[node] || function.is_pure(*node);
-        };
-        count = static_cast<std::size_t>(std::ranges::find_if(body, ends_run) - body.begin());
-        guard(body.first(count));
+        const auto is_wide = [&](const Node* node) { return wide_[node]; };
+        count = static_cast<std::size_t>(std::ranges::find_if(body, is_wide) - body.begin());
+        converge_narrow(body.first(count));
       }
       body = body.subspan(count);
+    }
+  }
+
+  /// What needs nothing that is guarded stays unguarded, and so keeps its level and its stride.
+  void converge_narrow(std::span<Node* const> run) {
+    const auto is_guarded = [&](const Node* value) { return in_guard_[value]; };
+    Nodes rest;
+    for (Node* const& old : run) {
+      if (function.is_pure(*old) && std::ranges::none_of(old->operands, is_guarded)) {
+        rewrite_body({&old, 1});
+        continue;
+      }
+      rest.push_back(old);
+      in_guard_[old] = true;
+      for (const Node* result : old->results) in_guard_[result] = true;
+    }
+    if (!rest.empty()) guard(rest);
+    for (const Node* old : rest) {
+      in_guard_[old] = false;
+      for (const Node* result : old->results) in_guard_[result] = false;
     }
   }
 
@@ -174,6 +189,7 @@ class Converger : public Rewriter {
   Address waits_at_;
   NodeMap<Address> variables_;
   NodeMap<bool> waited_at_;
+  NodeMap<bool> in_guard_;
   /// The enclosing statements at which invocations may be waiting by now.
   unsigned open_waits_ = 0;
   Node* guarded_ = nullptr;

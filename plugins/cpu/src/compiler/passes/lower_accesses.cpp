@@ -2,8 +2,10 @@
 //
 // One address for all lanes is a scalar access. Lanes that are likely to lie a small stride apart
 // are read or written as whole runs behind one scalar test, with a gather or scatter for the rare
-// vector that fails it. The rest are gathers and scatters.
+// vector that fails it. The rest are gathers and scatters, though where each lane wants most of
+// a `vec4` or more, it is quicker to load that whole and transpose.
 #include <algorithm>
+#include <set>
 
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/passes/access_groups.hpp"
@@ -60,7 +62,7 @@ class Lowering : public Rewriter {
       return lower_private(access);
     }
     const std::optional<Runs> runs = likely_runs(access);
-    if (!runs) return by_member(access);
+    if (!runs) return wants_whole_pieces(access) ? by_element(access) : by_member(access);
     const Nodes loaded = b.block([&](Node* done) {
       const auto slowly = [&] {
         // A lane number of its own keeps the vector of indices from being computed for both paths.
@@ -105,11 +107,47 @@ class Lowering : public Rewriter {
         append(loads ? Op::read_runs : Op::write_runs, Type::none, access.address, offsets);
     node->operands.insert(node->operands.end(), access.values.begin(), access.values.end());
     node->immediate = stride;
-    node->layout = access.members;
-    while (loads && node->results.size() < access.members.size()) {
-      b.add_result(node, access.type)->level = Level::lane;
+    return add_results(*node, access);
+  }
+
+  /// Lists the members, and gives a result for each if they are loaded.
+  Nodes add_results(Node& node, const Access& access) {
+    node.layout = access.members;
+    while (access.values.empty() && node.results.size() < access.members.size()) {
+      b.add_result(&node, access.type)->level = Level::lane;
     }
-    return node->results;
+    return node.results;
+  }
+
+  [[nodiscard]] bool wants_whole_pieces(const Access& access) const {
+    constexpr std::uint64_t size = 4;
+    std::set<std::uint64_t> pieces;
+    for (const std::uint64_t member : access.members) {
+      if (member % size != 0) return false;
+      pieces.insert(member / gathered_piece);
+    }
+    return access.values.empty() && bytes(access.type) == size && function.lanes >= 4 &&
+           access.members.size() >= 3 * pieces.size() &&
+           !function.objects[access.address.object].coherent &&
+           std::ranges::any_of(access.address.indices, &Node::varying);
+  }
+
+  Nodes by_element(const Access& access) {
+    const std::uint64_t extent =
+        (std::ranges::max(access.members) / gathered_piece + 1) * gathered_piece;
+    // A piece may reach past the last member, so it is tested whatever the setting.
+    const Placement placed = Placer(b, true).place(access.address, extent);
+    if (placed.index == nullptr) return by_member(access);
+    const Nodes loaded = b.block([&](Node* done) {
+      b.when(b.invert(placed.valid), [&] { b.exit(done, by_member(access)); }, true);
+      if (!b.reachable()) return;
+      Node* node =
+          append(Op::gather_elements, Type::none, access.address, {placed.offset, placed.index});
+      node->immediate = placed.scale;
+      b.exit(done, add_results(*node, access));
+    });
+    for (Node* value : loaded) value->level = Level::lane;
+    return loaded;
   }
 
   Nodes by_member(const Access& access) {

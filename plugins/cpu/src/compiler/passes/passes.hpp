@@ -14,6 +14,7 @@ void remove_dead_code(ir::Function& function);
 bool unroll_loops(ir::Function& function, bool may_grow);
 /// Leaves ids out of order until the next `Rewriter` has run.
 void hoist_loads(ir::Function& function);
+void enclose_tails(ir::Function& function);
 void analyse_uniformity(ir::Function& function);
 
 // These need the levels that `analyse_uniformity` sets.
@@ -29,6 +30,7 @@ void split_at_barriers(ir::Function& function);
 void lower_accesses(ir::Function& function, bool check_bounds);
 /// Of a lowered function.
 [[nodiscard]] bool span_does_harm(const ir::Function& function);
+[[nodiscard]] bool gathers_in_divergent_loop(const ir::Function& function);
 /// Likewise: the location of a loop that is quicker with one lane, if the kernel has little else.
 [[nodiscard]] std::optional<std::uint32_t> find_gathering_loop(const ir::Function& function);
 void prefetch_runs(ir::Function& function);

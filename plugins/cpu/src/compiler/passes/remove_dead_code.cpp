@@ -43,7 +43,8 @@ class Sweeper {
       }
       node->uses = uses_[node];
       sweep(node->body, node);
-      if (node->op == Op::read_runs) drop_unused(node->layout, node->results);
+      if (node->op == Op::read_runs || node->op == Op::gather_elements)
+        drop_unused(node->layout, node->results);
       std::erase_if(node->results, [&](const Node* result) { return !live_[result]; });
     }
   }

@@ -116,7 +116,10 @@ std::optional<std::int64_t> Strides::likely_step(Node* value, std::int64_t left,
     return std::nullopt;
   }
   const Node* still = value->operands[left != 0 ? value->operands.size() - 1 : 0];
-  const bool spans_period = still->facts.high < span;
+  // A short period that runs do not divide ends inside one of them in most vectors.
+  const bool spans_period =
+      still->facts.high < span || (still->is_constant() && still->immediate % span != 0 &&
+                                   still->immediate < 2 * span / run_ * lanes_);
   switch (value->op) {
     case Op::zext:
     case Op::sext:

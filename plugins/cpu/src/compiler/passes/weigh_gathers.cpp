@@ -4,6 +4,7 @@
 // is also paid for the lanes that have left, and it follows as many streams as there are lanes. If
 // there is little arithmetic to win that back, as in a product with a sparse matrix, vectors lose.
 #include <algorithm>
+#include <functional>
 
 #include "compiler/passes/passes.hpp"
 
@@ -16,6 +17,8 @@ constexpr unsigned least_gathers = 2;
 constexpr unsigned max_cost_a_gather = 4;
 constexpr unsigned max_cost_outside_loops = 64;
 
+bool goes_by_lane(const Node& node) { return is_gather(node.op) || node.op == Op::scatter; }
+
 /// What a body does for each lane on its usual path, apart from its loops.
 struct Work {
   unsigned gathers = 0;
@@ -26,8 +29,7 @@ struct Work {
     for (const Node* node : body) {
       if (node->op == Op::loop) {
         loops.push_back(node);
-      } else if (node->op == Op::gather || node->op == Op::scatter ||
-                 node->op == Op::atomic_by_lane) {
+      } else if (goes_by_lane(*node) || node->op == Op::atomic_by_lane) {
         ++gathers;
       } else if (!node->unlikely) {
         // Booleans are mostly bounds tests, which scalar code predicts.
@@ -38,40 +40,58 @@ struct Work {
   }
 };
 
-bool gathers_from_buffer(const Function& function, const Nodes& body) {
+/// Whether `visit` is true of any statement on a body's usual path.
+bool any_usual(const Nodes& body, const std::function<bool(const Node&)>& visit) {
   return std::ranges::any_of(body, [&](const Node* node) {
-    if (node->op == Op::gather || node->op == Op::scatter) {
-      return function.objects[node->object].space == Space::storage;
-    }
-    return !node->unlikely && gathers_from_buffer(function, node->body);
+    return !node->unlikely && (visit(*node) || any_usual(node->body, visit));
   });
+}
+
+/// Marks what the node gives if any operand is marked, and says whether one is.
+bool spread(const Node& node, NodeMap<bool>& marked) {
+  if (std::ranges::none_of(node.operands, [&](const Node* value) { return marked[value]; })) {
+    return false;
+  }
+  marked[&node] = true;
+  for (const Node* result : (node.op == Op::exit ? *node.target : node).results)
+    marked[result] = true;
+  return true;
 }
 
 /// Whether a gather's place depends on the pass before, as along a linked list. There vectors win,
 /// by waiting for all their lanes' cache misses at once.
 bool chases(const Node& loop) {
   NodeMap<bool> carried;
-  const auto is_carried = [&](const Node* value) { return carried[value]; };
   for (const Node* result : loop.results) carried[result] = result->varying();
-  bool found = false;
-  walk(loop.body, [&](const Node& node) {
-    carried[&node] = std::ranges::any_of(node.operands, is_carried);
-    if (node.op == Op::exit && carried[&node] && node.target->id > loop.id) {
-      for (const Node* result : node.target->results) carried[result] = true;
-    }
-    found |= node.op == Op::gather && carried[&node];
-  });
-  return found;
+  return any_usual(loop.body,
+                   [&](const Node& node) { return spread(node, carried) && is_gather(node.op); });
 }
 
 }  // namespace
 
 bool span_does_harm(const Function& function) {
-  if (function.span == 0 || !gathers_from_buffer(function, function.body)) return false;
-  // A tile's rows would have shared those cache lines, and a lone invocation's passes likewise.
-  Work outside;
-  outside.add(function.body);
-  return function.rows() > 1 || !outside.loops.empty();
+  if (function.span == 0) return false;
+  const bool loops = any_usual(function.body, [](const Node& node) { return node.op == Op::loop; });
+  NodeMap<bool> loaded;
+  return any_usual(function.body, [&](const Node& node) {
+    spread(node, loaded);
+    if (node.op == Op::read_runs || is_gather(node.op)) {
+      loaded[&node] = true;
+      for (const Node* result : node.results) loaded[result] = true;
+    }
+    if (!goes_by_lane(node) || function.objects[node.object].space != Space::storage) return false;
+    // An invocation's passes would have shared those cache lines, or else the rows of a tile.
+    const Node* index = node.operands[node.op == Op::gather_elements ? 1 : 2];
+    return loops || (function.rows() > 1 && !loaded[index]);
+  });
+}
+
+bool gathers_in_divergent_loop(const Function& function) {
+  NodeMap<Nodes> escapes = find_escapes(function);
+  return any_usual(function.body, [&](const Node& loop) {
+    return loop.op == Op::loop && std::ranges::any_of(escapes[&loop], &Node::varying) &&
+           any_usual(loop.body, goes_by_lane);
+  });
 }
 
 std::optional<std::uint32_t> find_gathering_loop(const Function& function) {

@@ -19,9 +19,14 @@ bool mark_barriers(const Nodes& body, NodeMap<bool>& wide) {
 
 }  // namespace
 
+NodeMap<bool> find_barrier_holders(const Function& function) {
+  NodeMap<bool> holders;
+  mark_barriers(function.body, holders);
+  return holders;
+}
+
 NodeMap<bool> find_wide_statements(const Function& function) {
-  NodeMap<bool> wide;
-  mark_barriers(function.body, wide);
+  NodeMap<bool> wide = find_barrier_holders(function);
   NodeMap<Nodes> escapes = find_escapes(function);
   const auto is_wide_exit = [&](const Node* node) {
     return node->op == Op::exit && node->level == Level::group && wide[node->target];

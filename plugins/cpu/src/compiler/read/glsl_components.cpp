@@ -1,4 +1,7 @@
+#include <bit>
+#include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "compiler/read/glsl.hpp"
 
@@ -52,6 +55,25 @@ Number call(MathsFunction function, const Numbers& arguments) {
   return result.convert(Op::fconvert, arguments[0].type());
 }
 
+/// The general function works in double precision. A constant exponent needs less: a small whole
+/// one only products, and a fraction, as in a gamma curve, the formula by which Vulkan defines
+/// `pow`.
+std::optional<Number> constant_power(Number x, Number exponent) {
+  const ir::Node* constant = exponent;
+  if (!constant->is_constant() || x.type() != ir::Type::f32) return std::nullopt;
+  const auto y = std::bit_cast<float>(static_cast<std::uint32_t>(constant->immediate));
+  if (y == 2 || y == 3 || y == 4) {
+    // A product would otherwise fuse with what is added to it, and pow's results are rounded.
+    const bool was_precise = std::exchange(x.builder().precise, true);
+    const Number square = x * x;
+    const Number power = y == 2 ? square : square * (y == 3 ? x : square);
+    x.builder().precise = was_precise;
+    return power;
+  }
+  if (!(std::abs(y) < 4) || 2 * y == std::trunc(2 * y)) return std::nullopt;
+  return call(MathsFunction::exp2, {exponent * call(MathsFunction::log2, {x})});
+}
+
 Number smooth_step(Number low, Number high, Number x) {
   const Number t = ((x - low) / (high - low)).apply(Op::fmax, x.real(0)).apply(Op::fmin, x.real(1));
   return t * t * (x.real(3) - x.real(2) * t);
@@ -101,6 +123,8 @@ Split split_exponent(Number x) {
 }
 
 std::optional<Number> glsl_component(GLSLstd450 function, const Numbers& a) {
+  if (const auto power = function == GLSLstd450Pow ? constant_power(a[0], a[1]) : std::nullopt)
+    return power;
   if (const auto maths = library_function(function)) return call(*maths, a);
   const Number x = a[0];
   const Number zero = x.bits(0);
