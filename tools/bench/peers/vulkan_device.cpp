@@ -120,16 +120,12 @@ VulkanBuffer VulkanDevice::make_buffer(VkDeviceSize size, bool staging) const {
          (memory_.memoryTypes[type].propertyFlags & wanted) != wanted) {
     ++type;
   }
-  // Buffers that all start a page compete for the same cache sets on a software device.
-  const VkDeviceSize offset =
-      buffers_made_++ % 16 * 5 * std::max<VkDeviceSize>(needs.alignment, 256);
   made.memory = make(vkAllocateMemory, vkFreeMemory,
                      {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                      .allocationSize = offset + needs.size,
+                      .allocationSize = needs.size,
                       .memoryTypeIndex = type});
-  check_vulkan(vkBindBufferMemory(handle(), made.buffer.get(), made.memory.get(), offset));
-  if (staging)
-    check_vulkan(vkMapMemory(handle(), made.memory.get(), offset, size, 0, &made.mapping));
+  check_vulkan(vkBindBufferMemory(handle(), made.buffer.get(), made.memory.get(), 0));
+  if (staging) check_vulkan(vkMapMemory(handle(), made.memory.get(), 0, size, 0, &made.mapping));
   return made;
 }
 

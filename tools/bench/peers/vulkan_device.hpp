@@ -59,7 +59,6 @@ class VulkanDevice {
   VkQueue queue_ = VK_NULL_HANDLE;
   VkPhysicalDeviceMemoryProperties memory_{};
   std::string description_;
-  mutable VkDeviceSize buffers_made_ = 0;
 };
 
 }  // namespace heddle::bench
