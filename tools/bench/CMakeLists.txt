@@ -1,8 +1,8 @@
 # The kernels' inputs and right answers, which the tests use too.
 add_library(heddle_workloads STATIC
-  workloads/algorithms.cpp workloads/arithmetic.cpp workloads/catalogue.cpp workloads/movement.cpp
-  workloads/overheads.cpp workloads/styles.cpp workloads/sums.cpp workloads/untuned.cpp
-  workloads/workload.cpp heddle_trial.cpp)
+  workloads/algorithms.cpp workloads/applications.cpp workloads/arithmetic.cpp
+  workloads/catalogue.cpp workloads/movement.cpp workloads/overheads.cpp workloads/styles.cpp
+  workloads/sums.cpp workloads/untuned.cpp workloads/workload.cpp heddle_trial.cpp)
 target_include_directories(heddle_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_workloads PUBLIC heddle fmt::fmt)
 target_compile_definitions(heddle_workloads

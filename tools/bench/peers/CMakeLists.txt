@@ -16,7 +16,7 @@ if(HEDDLE_SANITIZERS)
 endif()
 
 set(text "")
-foreach(part dialect kernels styles)
+foreach(part dialect kernels styles applications)
   file(READ ${part}.simt more)
   string(APPEND text "${more}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part}.simt)
@@ -59,7 +59,7 @@ find_program(HEDDLE_ISPC ispc)
 
 function(add_native_peers level architecture ispc_target)
   add_native_peer(openmp-${level} "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-                  loops.cpp style_loops.cpp)
+                  application_loops.cpp loops.cpp style_loops.cpp)
   target_compile_options(peer-openmp-${level} PRIVATE -O3 -march=${architecture} -ffast-math)
   if(NOT HEDDLE_ISPC)
     return()

@@ -38,6 +38,16 @@ Workload histogram(std::uint32_t n);
 Workload scan(std::uint32_t n);
 Workload transpose(std::uint32_t n);
 
+// Steps of applications, which are among the styles.
+Workload advect(std::uint32_t n);
+Workload fluid_density(std::uint32_t n);
+Workload life(std::uint32_t n);
+Workload max_pool(std::uint32_t n);
+Workload quantised_matvec(std::uint32_t n);
+Workload sha256(std::uint32_t n);
+Workload skinning(std::uint32_t n);
+Workload tone_map(std::uint32_t n);
+
 // For the costs around a kernel. The two transfers have no kernel's file.
 Workload increments(std::uint32_t launches);
 Workload upload(std::uint32_t n);

@@ -1,4 +1,4 @@
-// The workloads of kernels/styles.
+// The workloads of the kernels in kernels/styles that each show a way of writing.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -281,6 +281,14 @@ std::span<const CatalogueEntry> style_catalogue() {
       {"bitonic", bitonic, mega / 2, {1, 300, 2048, 10'007}},
       {"softmax", softmax, 2048, {1, 37, 256, 300}},
       {"grid_stride", grid_stride, 6 * mega, {1, 1000, 65'536, 200'003}},
+      {"quantised_matvec", quantised_matvec, 4096, {1, 3, 16, 61}},
+      {"max_pool", max_pool, 224, {1, 5, 16, 37}},
+      {"advect", advect, 1280, {1, 7, 64, 131}},
+      {"life", life, 1536, {1, 5, 64, 131}},
+      {"skinning", skinning, 200'000, {1, 63, 1024, 5003}},
+      {"sha256", sha256, 131'072, {1, 63, 256, 2003}},
+      {"tone_map", tone_map, 1280, {1, 7, 64, 131}},
+      {"fluid_density", fluid_density, 32'000, {1, 100, 1024, 3001}},
   };
   return entries;
 }

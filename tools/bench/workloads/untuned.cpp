@@ -1,312 +1,380 @@
 // The workloads of kernels/untuned.
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "bench/workloads/catalogue.hpp"
-#include "bench/workloads/sum.hpp"
 
 namespace heddle::bench {
 namespace {
 
-Workload quantised_matvec(std::uint32_t n) {
-  constexpr std::uint32_t blocks_per_row = 125, columns = 32 * blocks_per_row;
-  const Words weights = random_words(std::size_t{n} * columns / 8, 1);
-  // Each term is a multiple of 2^-7 and at most 8, so a float holds every sum of a row exactly.
-  Floats scales = random_floats(std::size_t{n} * blocks_per_row, 0, 1, 2);
-  Floats x = random_floats(columns, -1, 1, 3);
-  for (float& scale : scales) scale = std::ceil(scale * 16) / 16;
-  for (float& value : x) value = std::round(value * 8) / 8;
-  Workload work{.kernel = "quantised_matvec",
+Workload layer_norm(std::uint32_t n) {
+  constexpr std::uint32_t columns = 1024;
+  constexpr float epsilon = 1e-5F;
+  const Floats activations = random_floats(std::size_t{n} * columns, -0.75F, 1.25F, 1);
+  const Floats gain = random_floats(columns, 0.5F, 1.5F, 2);
+  const Floats bias = random_floats(columns, -0.5F, 0.5F, 3);
+  Workload work{.kernel = "layer_norm",
                 .size = fmt::format("{} x {}", n, columns),
                 .groups = {n},
-                .buffers = {{"weights", weights}, {"scales", scales}, {"x", x}},
-                .scalars = {{"blocks_per_row", blocks_per_row}}};
-  for (std::size_t row = 0; row < n; ++row) {
-    double sum = 0;
-    for (std::size_t column = 0; column < columns; ++column) {
-      const std::size_t i = row * columns + column;
-      sum += ((weights[i / 8] >> (i % 8 * 4) & 15) - 8.0) * scales[i / 32] * x[column];
+                .buffers = {{"activations", activations}, {"gain", gain}, {"bias", bias}},
+                .scalars = {{"width", columns / 4}, {"epsilon", epsilon}}};
+  for (std::size_t first = 0; first < activations.size(); first += columns) {
+    const std::span row(&activations[first], columns);
+    double mean = 0, magnitude = 0, variance = 0;
+    for (const double x : row) {
+      mean += x / columns;
+      magnitude += std::abs(x) / columns;
     }
-    work.expected.push_back(exactly(sum));
+    for (const double x : row) variance += (x - mean) * (x - mean) / columns;
+    const double scale = 1 / std::sqrt(variance + epsilon);
+    for (std::size_t i = 0; i < columns; ++i) {
+      // Each mean has a rounding for each column and 3 for the division. The root halves the
+      // variance's, and 12 cover the other steps.
+      const double factor = scale * gain[i], scaled = (row[i] - mean) * factor;
+      const double roundings =
+          (columns + 3) * magnitude * factor + (columns / 2.0 + 12) * std::abs(scaled) + 1;
+      work.expected.push_back(around(scaled + bias[i], roundings * rounding));
+    }
   }
-  work.add_float_output("y");
+  work.add_float_output("normalised");
   work.add_margin();
   return work;
 }
 
-Workload max_pool(std::uint32_t n) {
-  constexpr std::int32_t depth = 64, window = 3, stride = 2, padding = 1;
-  const auto in_side = static_cast<std::int32_t>(n);
-  const std::int32_t out_side = (in_side + 2 * padding - window) / stride + 1;
-  const std::int32_t count = depth * out_side * out_side;
-  const Floats planes = random_floats(std::size_t{depth} * n * n, -1, 1, 1);
-  Workload work{.kernel = "max_pool",
-                .size = fmt::format("{0} x {1} x {1}", depth, n),
-                .groups = {groups_for(count, 256)},
-                .buffers = {{"planes", planes}},
-                .scalars = {{"count", count},
-                            {"in_side", in_side},
-                            {"out_side", out_side},
-                            {"window", window},
-                            {"stride", stride},
-                            {"padding", padding}}};
-  // Repeating the edge gives the same maximum as leaving the padding out.
-  const auto inside = [&](int index) { return std::clamp(index - padding, 0, in_side - 1); };
-  for (int plane = 0; plane < depth; ++plane) {
-    for (int y = 0; y < out_side; ++y) {
-      for (int x = 0; x < out_side; ++x) {
-        float best = -1;
-        for (int k = 0; k < window * window; ++k) {
-          const int row = plane * in_side + inside(y * stride + k / window);
-          best = std::max(best, planes[row * in_side + inside(x * stride + k % window)]);
-        }
-        work.expected.push_back(exactly(best));
-      }
+Workload attention(std::uint32_t n) {
+  constexpr std::uint32_t heads = 4, width = 32;
+  const float scale = 1 / std::sqrt(float{width});
+  const std::size_t tokens = std::size_t{heads} * n;
+  const Floats queries = random_floats(tokens * width, -1, 1, 1);
+  const Floats keys = random_floats(tokens * width, -1, 1, 2);
+  const Floats values = random_floats(tokens * width, 0, 1, 3);
+  Workload work{.kernel = "attention",
+                .size = fmt::format("{} x {} x {}", heads, n, width),
+                .groups = {groups_for(n, 64), heads},
+                .buffers = {{"queries", queries}, {"keys", keys}, {"values", values}},
+                .scalars = {{"n", n}, {"scale", scale}}};
+  for (std::size_t i = 0; i < tokens; ++i) {
+    const float* const query = &queries[i * width];
+    double sums[width] = {}, total = 0;
+    for (std::size_t j = i - i % n; j <= i; ++j) {
+      double score = 0;
+      for (std::size_t d = 0; d < width; ++d) score += double{query[d]} * keys[j * width + d];
+      const double weight = std::exp(scale * score);
+      for (std::size_t d = 0; d < width; ++d) sums[d] += weight * values[j * width + d];
+      total += weight;
     }
+    // A score has 33 roundings of a value below 6. The exponents that make a weight add up to
+    // under 12, which costs 36, and each key adds an exponential's 3, a product and a sum. A
+    // result has all that twice, and a division.
+    const double error = (2 * (33 * 6 + 36 + 5 * static_cast<double>(i % n + 1)) + 3) * rounding;
+    for (const double sum : sums) work.expected.push_back(around(sum / total, error * sum / total));
   }
-  work.add_float_output("pooled");
+  work.add_float_output("attended");
   work.add_margin();
   return work;
 }
 
-Workload advect(std::uint32_t n) {
-  constexpr float dt = 0.4F, fade = 0.99F;
+Workload bilateral(std::uint32_t n) {
+  constexpr std::int32_t radius = 3;
+  constexpr float by_place = 0.125F, by_colour = 4;
   const auto side = static_cast<std::int32_t>(n);
-  const Floats dye = random_floats(std::size_t{n} * n, 0, 1, 1);
-  Floats velocity = random_floats(2 * dye.size(), -1, 1, 2);
-  Workload work{.kernel = "advect",
-                .size = fmt::format("{0} x {0}", n),
-                .groups = {groups_for(n, 16), groups_for(n, 16)},
-                .scalars = {{"n", side}, {"dt", dt}, {"fade", fade}}};
-  const auto inside = [&](double index) {
-    return std::clamp(static_cast<int>(index), 0, side - 1);
+  const Floats noisy = random_floats(std::size_t{4} * n * n, 0, 1, 1);
+  Workload work{
+      .kernel = "bilateral",
+      .size = fmt::format("{0} x {0}", n),
+      .groups = {groups_for(n, 16), groups_for(n, 8)},
+      .buffers = {{"noisy", noisy}},
+      .scalars = {
+          {"n", side}, {"radius", radius}, {"by_place", by_place}, {"by_colour", by_colour}}};
+  const auto pixel = [&](int x, int y) {
+    return &noisy[std::size_t{4} * (std::clamp(y, 0, side - 1) * n + std::clamp(x, 0, side - 1))];
   };
+  // An exponent is below 15 and has 7 roundings, and Vulkan allows its exponential 3 + 2 x 15 more.
+  // A result has that twice, with the 49 of each sum and 3 of the division.
+  constexpr double error = (2 * (7 * 15 + 33 + 49) + 3) * rounding;
   for (int y = 0; y < side; ++y) {
     for (int x = 0; x < side; ++x) {
-      // A vortex, beneath the noise.
-      float* const flow = &velocity[std::size_t{2} * (y * side + x)];
-      flow[0] += static_cast<float>(10 - 20.0 * y / side);
-      flow[1] += static_cast<float>(20.0 * x / side - 10);
-      const double u = x - double{dt} * flow[0], v = y - double{dt} * flow[1];
-      const double left = std::floor(u), top = std::floor(v);
-      const auto along = [&](double row) {
-        const float* const cells = &dye[std::size_t{n} * inside(row)];
-        return std::lerp(double{cells[inside(left)]}, double{cells[inside(left + 1)]}, u - left);
-      };
-      // The dye changes by at most 1 from cell to cell, so the error in the place carries over.
-      // The two steps, each below 5, and the mixing add 24 roundings.
-      work.expected.push_back(around(fade * std::lerp(along(top), along(top + 1), v - top),
-                                     (std::abs(u) + std::abs(v) + 24) * rounding));
+      const float* const centre = pixel(x, y);
+      double sums[3] = {}, total = 0;
+      for (int dy = -radius; dy <= radius; ++dy) {
+        for (int dx = -radius; dx <= radius; ++dx) {
+          const float* const colour = pixel(x + dx, y + dy);
+          double exponent = double{by_place} * (dx * dx + dy * dy);
+          for (int c = 0; c < 3; ++c) {
+            const double change = double{colour[c]} - centre[c];
+            exponent += by_colour * change * change;
+          }
+          const double weight = std::exp(-exponent);
+          for (int c = 0; c < 3; ++c) sums[c] += weight * colour[c];
+          total += weight;
+        }
+      }
+      for (const double s : sums) work.expected.push_back(around(s / total, error * s / total));
+      work.expected.push_back(exactly(centre[3]));
     }
   }
-  work.buffers = {{"velocity", velocity}, {"dye", dye}};
-  work.add_float_output("carried");
+  work.add_float_output("smoothed");
   work.add_margin();
   return work;
 }
 
-Workload life(std::uint32_t n) {
-  Words cells = random_words(std::size_t{n} * n, 1);
-  for (std::uint32_t& cell : cells) cell = cell % 3 == 0 ? 1 : 0;
-  Workload work{.kernel = "life",
+Workload block_dct(std::uint32_t n) {
+  const Floats samples = random_floats(std::size_t{n} * n, 0, 255, 1);
+  Floats basis;
+  for (int wave = 0; wave < 8; ++wave) {
+    for (int k = 0; k < 8; ++k) {
+      const double height = wave == 0 ? std::sqrt(0.125) : 0.5;
+      basis.push_back(
+          static_cast<float>(height * std::cos((k + 0.5) * wave * std::numbers::pi / 8)));
+    }
+  }
+  Workload work{.kernel = "block_dct",
                 .size = fmt::format("{0} x {0}", n),
-                .groups = {groups_for(n, 16), groups_for(n, 16)},
-                .buffers = {{"cells", cells}},
+                .groups = {groups_for(n, 8), groups_for(n, 8)},
+                .buffers = {{"samples", samples}, {"basis", basis}},
                 .scalars = {{"n", n}}};
-  const auto beside = [&](std::uint32_t i) { return std::array{(i + n - 1) % n, i, (i + 1) % n}; };
-  for (std::uint32_t y = 0; y < n; ++y) {
-    const std::array rows = beside(y);
-    for (std::uint32_t x = 0; x < n; ++x) {
-      std::uint32_t living = 0;
-      for (const std::uint32_t column : beside(x)) {
-        for (const std::uint32_t row : rows) living += cells[row * n + column];
+  // The shift has a rounding and each pass 8. The terms' magnitudes add up to at most 8 x 128.
+  constexpr double error = 17 * rounding * 8 * 128;
+  for (std::uint32_t top = 0; top < n; top += 8) {
+    for (std::uint32_t left = 0; left < n; left += 8) {
+      double rows[8][8] = {};
+      for (std::uint32_t i = 0; i < 64; ++i) {
+        const std::uint32_t x = std::min(left + i % 8, n - 1), y = std::min(top + i / 8, n - 1);
+        for (std::uint32_t wave = 0; wave < 8; ++wave) {
+          rows[i / 8][wave] += basis[8 * wave + i % 8] * (samples[y * n + x] - 128.0);
+        }
       }
-      work.expected.push_back(exactly(living == 3 ? 1 : living == 4 ? cells[y * n + x] : 0));
+      for (std::uint32_t i = 0; i < 64; ++i) {
+        double sum = 0;
+        for (std::uint32_t k = 0; k < 8; ++k) sum += basis[i / 8 * 8 + k] * rows[k][i % 8];
+        work.expected.push_back(around(sum, error));
+      }
     }
   }
-  work.add_word_output("next");
+  work.add_float_output("coefficients");
   work.add_margin();
   return work;
 }
 
-Workload skinning(std::uint32_t n) {
-  constexpr std::size_t bone_count = 64;
-  // Close to the identity, so that no blend of them shrinks a normal to nothing.
-  Floats bones = random_floats(16 * bone_count, -0.2F, 0.2F, 1);
-  for (std::size_t i = 0; i < bones.size(); ++i) bones[i] += i % 16 % 5 == 0 ? 1 : 0;
-  const Floats rest = random_floats(std::size_t{8} * n, -1, 1, 2);
-  const Floats weights = random_floats(std::size_t{4} * n, 0.05F, 0.45F, 3);
-  // Vertices that are close in a mesh follow much the same bones.
-  Words joints = random_words(weights.size(), 4);
-  for (std::size_t i = 0; i < joints.size(); ++i)
-    joints[i] = (i / 1024 + joints[i] % 6) % bone_count;
-  Workload work{
-      .kernel = "skinning",
-      .size = std::to_string(n),
-      .groups = {groups_for(n, 64)},
-      .buffers = {{"rest", rest}, {"joints", joints}, {"weights", weights}, {"bones", bones}},
-      .scalars = {{"n", n}}};
-  for (std::size_t i = 0; i < n; ++i) {
-    Sum position[4], normal[3];
-    for (std::size_t k = 4 * i; k < 4 * i + 4; ++k) {
-      for (std::size_t element = 0; element < 16; ++element) {
-        const std::size_t column = element / 4, row = element % 4;
-        const double factor = double{weights[k]} * bones[std::size_t{16} * joints[k] + element];
-        position[row].add(column < 3 ? factor * rest[8 * i + column] : factor);
-        if (row < 3 && column < 3) normal[row].add(factor * rest[8 * i + 4 + column]);
+Workload lattice_boltzmann(std::uint32_t n) {
+  constexpr float omega = 1.7F;
+  constexpr int east[] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, south[] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+  constexpr int opposite[] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
+  const auto weight = [](std::size_t i) { return (i == 0 ? 16 : i < 5 ? 4 : 1) / 36.0; };
+  const auto side = static_cast<std::int32_t>(n);
+  const std::size_t cells = std::size_t{n} * n;
+  Floats before = random_floats(9 * cells, 0.8F, 1.2F, 1);
+  for (std::size_t i = 0; i < before.size(); ++i)
+    before[i] *= static_cast<float>(weight(i / cells));
+  Words solid(cells);
+  Workload work{.kernel = "lattice_boltzmann",
+                .size = fmt::format("{0} x {0}", n),
+                .groups = {groups_for(n, 32), groups_for(n, 4)},
+                .scalars = {{"n", side}, {"omega", omega}},
+                .expected = std::vector<Interval>(before.size())};
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) {
+      const int cell = y * side + x;
+      solid[cell] = std::hypot(x % 50 - 20, y % 50 - 20) < 8 ? 1 : 0;  // Rows of round posts.
+      double f[9], density = 0, flow_x = 0, flow_y = 0;
+      for (std::size_t i = 0; i < 9; ++i) {
+        const int from = (y - south[i] + side) % side * side + (x - east[i] + side) % side;
+        f[i] = before[i * cells + from];
+        density += f[i];
+        flow_x += east[i] * f[i];
+        flow_y += south[i] * f[i];
+      }
+      const double u = flow_x / density, v = flow_y / density;
+      for (std::size_t i = 0; i < 9; ++i) {
+        const double along = east[i] * u + south[i] * v;
+        const double settled =
+            weight(i) * density * (1 + 3 * along + 4.5 * along * along - 1.5 * (u * u + v * v));
+        // Each part of the velocity is below 0.1 and under 5 roundings out, which leaves the
+        // polynomial under 64 out. The density and the relaxation make that under 200.
+        work.expected[i * cells + cell] =
+            solid[cell] != 0 ? exactly(f[opposite[i]])
+                             : around(f[i] + omega * (settled - f[i]), 200 * rounding * weight(i));
       }
     }
-    for (const Sum& sum : position) work.expected.push_back(sum.result(2));
-    double middle[3], spread = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto [low, high] = normal[axis].result(2);
-      middle[axis] = (low + high) / 2;
-      spread += high - low;
-    }
-    // The direction turns by less than the spread over the length. Normalising has 9 roundings.
-    const double length = std::hypot(middle[0], middle[1], middle[2]);
-    for (const double part : middle) {
-      work.expected.push_back(around(part / length, spread / length + 9 * rounding));
-    }
-    work.expected.push_back(exactly(0));
   }
-  work.add_float_output("posed");
+  work.buffers = {{"before", before}, {"solid", solid}};
+  work.add_float_output("after");
   work.add_margin();
   return work;
 }
 
-/// The first 32 bits after the point of a root of each of the first primes, as SHA-256 uses.
-template <std::size_t count>
-std::array<std::uint32_t, count> prime_root_bits(int root) {
-  std::array<std::uint32_t, count> bits{};
-  for (std::size_t number = 2, found = 0; found < count; ++number) {
-    std::size_t divisor = 2;
-    while (number % divisor != 0) ++divisor;
-    if (divisor < number) continue;
-    const double fraction = std::fmod(std::pow(static_cast<double>(number), 1.0 / root), 1);
-    bits[found++] = static_cast<std::uint32_t>(fraction * 0x1p32);
+/// Laid out as broad_phase's nodes and boxes are.
+struct Volume {
+  std::array<float, 3> low{};
+  std::uint32_t first = 0;
+  std::array<float, 3> high{};
+  std::uint32_t count = 0;
+};
+
+/// Bounds the boxes that a node holds, and halves them along each axis in turn until few are left.
+void split_volume(std::vector<Volume>& nodes, std::size_t index, std::span<Volume> boxes,
+                  std::size_t axis) {
+  Volume& node = nodes[index];
+  const std::uint32_t first = node.first, count = node.count;
+  const std::span held = boxes.subspan(first, count);
+  node.low = held[0].low;
+  node.high = held[0].high;
+  for (const Volume& box : held) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      node.low[k] = std::min(node.low[k], box.low[k]);
+      node.high[k] = std::max(node.high[k], box.high[k]);
+    }
   }
-  return bits;
+  if (count <= 4) return;
+  std::ranges::sort(held, {}, [&](const Volume& box) { return box.low[axis]; });
+  const std::size_t child = nodes.size();
+  node.first = static_cast<std::uint32_t>(child);
+  node.count = 0;
+  nodes.push_back({.first = first, .count = count / 2});
+  nodes.push_back({.first = first + count / 2, .count = count - count / 2});
+  for (const std::size_t next : {child, child + 1})
+    split_volume(nodes, next, boxes, (axis + 1) % 3);
 }
 
-Workload sha256(std::uint32_t n) {
-  const std::array initial = prime_root_bits<8>(2);
-  const std::array constants = prime_root_bits<64>(3);
-  const Words messages = random_words(std::size_t{8} * n, 1);
-  Workload work{.kernel = "sha256",
+Floats volume_floats(std::span<const Volume> volumes) {
+  Floats floats(volumes.size_bytes() / sizeof(float));
+  std::memcpy(floats.data(), volumes.data(), volumes.size_bytes());
+  return floats;
+}
+
+Workload broad_phase(std::uint32_t n) {
+  // A box touches about four others.
+  const Floats corners =
+      random_floats(std::size_t{3} * n, 0, static_cast<float>(std::cbrt(2.0 * n)), 1);
+  const Floats sides = random_floats(corners.size(), 0.5F, 1.5F, 2);
+  std::vector<Volume> boxes(n), nodes{{.count = n}};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    boxes[i / 3].low[i % 3] = corners[i];
+    boxes[i / 3].high[i % 3] = corners[i] + sides[i];
+  }
+  split_volume(nodes, 0, boxes, 0);
+  Workload work{.kernel = "broad_phase",
                 .size = std::to_string(n),
                 .groups = {groups_for(n, 64)},
-                .buffers = {{"messages", messages}},
+                .buffers = {{"boxes", volume_floats(boxes)}, {"nodes", volume_floats(nodes)}},
                 .scalars = {{"n", n}}};
-  const auto rotations = [](std::uint32_t word, auto... bits) {
-    return (std::rotr(word, bits) ^ ...);
-  };
-  for (std::size_t first = 0; first < messages.size(); first += 8) {
-    std::array<std::uint32_t, 64> w{};
-    std::copy_n(&messages[first], 8, w.begin());
-    w[8] = 1U << 31;
-    w[15] = 256;
-    for (std::size_t i = 16; i < 64; ++i) {
-      w[i] = w[i - 16] + (rotations(w[i - 15], 7, 18) ^ w[i - 15] >> 3) + w[i - 7] +
-             (rotations(w[i - 2], 17, 19) ^ w[i - 2] >> 10);
+  // The right answer comes from a sweep along x, which owes nothing to the hierarchy.
+  Words order(n), contacts(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::uint32_t i) { return boxes[i].low[0]; });
+  for (std::size_t i = 0; i < n; ++i) {
+    const Volume& a = boxes[order[i]];
+    for (std::size_t j = i + 1; j < n && boxes[order[j]].low[0] <= a.high[0]; ++j) {
+      const Volume& b = boxes[order[j]];
+      if (std::max(a.low[1], b.low[1]) > std::min(a.high[1], b.high[1])) continue;
+      if (std::max(a.low[2], b.low[2]) > std::min(a.high[2], b.high[2])) continue;
+      ++contacts[order[i]];
+      ++contacts[order[j]];
     }
-    std::array state = initial;
-    for (std::size_t i = 0; i < 64; ++i) {
-      const auto [a, b, c, d, e, f, g, h] = state;
-      const std::uint32_t t1 =
-          h + rotations(e, 6, 11, 25) + ((e & f) | (~e & g)) + constants[i] + w[i];
-      const std::uint32_t t2 = rotations(a, 2, 13, 22) + ((a & b) | (c & (a | b)));
-      state = {t1 + t2, a, b, c, d + t1, e, f, g};
-    }
-    for (std::size_t i = 0; i < 8; ++i) work.expected.push_back(exactly(initial[i] + state[i]));
   }
-  work.add_word_output("digests");
+  for (const std::uint32_t count : contacts) work.expected.push_back(exactly(count));
+  work.add_word_output("contacts");
   work.add_margin();
   return work;
 }
 
-Workload tone_map(std::uint32_t n) {
-  constexpr float exposure = 0.6F;
-  Floats light = random_floats(std::size_t{4} * n * n, -8, 4, 1);
-  for (float& value : light) value = std::exp2(value);
-  Workload work{.kernel = "tone_map",
+Workload light_culling(std::uint32_t n) {
+  constexpr std::uint32_t light_count = 1000;
+  constexpr float slope = 1.0F / 64;
+  const std::uint32_t tiles = groups_for(n, 16);
+  // Every coordinate is a multiple of 2^-9, so a float holds the square of a gap below 8 exactly.
+  Floats depths = random_floats(std::size_t{n} * n, 1, 2, 1);
+  for (std::size_t i = 0; i < depths.size(); ++i) {
+    const std::size_t surface = (i / n / 40 * 5 + i % n / 56 * 3) % 14;
+    depths[i] = std::round(4 * depths[i]) / 4 + static_cast<float>(surface);
+  }
+  Floats lights = random_floats(std::size_t{4} * light_count, 0, 1, 2);
+  const double spread = 16.0 * tiles * slope + 4;
+  for (std::size_t i = 0; i < lights.size(); ++i) {
+    const double x = lights[i];
+    const double value = i % 4 < 2 ? (x - 0.5) * spread : i % 4 == 2 ? 16 * x : 0.25 + 1.5 * x;
+    lights[i] = static_cast<float>(std::round(16 * value) / 16);
+  }
+  Workload work{.kernel = "light_culling",
                 .size = fmt::format("{0} x {0}", n),
-                .groups = {groups_for(n, 16), groups_for(n, 16)},
-                .buffers = {{"light", light}},
-                .scalars = {{"n", n}, {"exposure", exposure}}};
-  // The filmic curve has 18 roundings, which the power shrinks to 8. The power adds up to 25, as a
-  // logarithm, a product and an exponential, and the scaling 5.
-  constexpr double error = 40 * rounding * 255;
-  for (std::size_t first = 0; first < light.size(); first += 4) {
-    Interval pixel = exactly(0xff000000);
-    for (std::size_t channel = 0; channel < 3; ++channel) {
-      const double x = double{exposure} * light[first + channel];
-      const double linear = std::min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 1.0);
-      const double level =
-          255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055);
-      pixel.low += std::round(level - error) * (1 << 8 * channel);
-      pixel.high += std::round(level + error) * (1 << 8 * channel);
+                .groups = {tiles, tiles},
+                .buffers = {{"depths", depths}, {"lights", lights}},
+                .scalars = {{"n", n}, {"light_count", light_count}, {"slope", slope}}};
+  for (std::uint32_t tile = 0; tile < tiles * tiles; ++tile) {
+    const std::uint32_t place[] = {tile % tiles, tile / tiles};
+    double low[3] = {0, 0, 16}, high[3] = {};
+    for (std::uint32_t y = 16 * place[1]; y < std::min(16 * place[1] + 16, n); ++y) {
+      for (std::uint32_t x = 16 * place[0]; x < std::min(16 * place[0] + 16, n); ++x) {
+        low[2] = std::min<double>(low[2], depths[y * n + x]);
+        high[2] = std::max<double>(high[2], depths[y * n + x]);
+      }
     }
-    work.expected.push_back(pixel);
+    for (int axis = 0; axis < 2; ++axis) {
+      const double from = (place[axis] - tiles / 2.0) * slope, to = from + slope;
+      low[axis] = from * (from < 0 ? high[2] : low[2]);
+      high[axis] = to * (to < 0 ? low[2] : high[2]);
+    }
+    std::uint32_t mask[32] = {};
+    for (std::size_t i = 0; i < light_count; ++i) {
+      const float* const light = &lights[4 * i];
+      double spare = double{light[3]} * light[3];
+      for (int axis = 0; axis < 3; ++axis) {
+        const double gap = std::max({low[axis] - light[axis], light[axis] - high[axis], 0.0});
+        spare -= gap * gap;
+      }
+      if (spare >= 0) mask[i / 32] |= 1U << i % 32;
+    }
+    for (const std::uint32_t word : mask) work.expected.push_back(exactly(word));
   }
-  work.add_word_output("display");
+  work.add_word_output("masks");
   work.add_margin();
   return work;
 }
 
-Workload fluid_density(std::uint32_t n) {
-  constexpr float reach = 0.25F;
-  const auto scale = static_cast<float>(315 / (64 * std::numbers::pi * std::pow(reach, 9)));
-  const auto side = static_cast<std::int32_t>(std::ceil(std::cbrt(n / 4.0)));
-  const auto index_of = [&](int x, int y, int z) { return (z * side + y) * side + x; };
-  // Midway between the lines of a fine lattice, so that no rounding moves one to another cell.
-  std::vector<std::vector<std::array<float, 3>>> cells(index_of(0, 0, side));
-  const Words words = random_words(std::size_t{3} * n, 1);
-  for (std::size_t first = 0; first < words.size(); first += 3) {
-    std::array<float, 3> place{};
-    int home[3];
-    for (int axis = 0; axis < 3; ++axis) {
-      const int line = static_cast<int>(words[first + axis] % (1024U * side));
-      place[axis] = (static_cast<float>(line) + 0.5F) * reach / 1024;
-      home[axis] = line / 1024;
-    }
-    cells[index_of(home[0], home[1], home[2])].push_back(place);
-  }
-  Floats positions;
-  Words starts{0};
-  for (const auto& cell : cells) {
-    for (const auto& [x, y, z] : cell) positions.insert(positions.end(), {x, y, z, 1});
-    starts.push_back(static_cast<std::uint32_t>(positions.size() / 4));
-  }
-  Workload work{.kernel = "fluid_density",
-                .size = std::to_string(n),
-                .groups = {groups_for(n, 128)},
-                .buffers = {{"positions", positions}, {"starts", starts}},
-                .scalars = {{"n", n}, {"side", side}, {"reach", reach}, {"scale", scale}}};
-  for (std::size_t i = 0; i < positions.size(); i += 4) {
-    // Only the same layer of cells and the two beside it can be in reach.
-    const int layer = static_cast<int>(positions[i + 2] / reach);
-    const std::size_t first = starts[index_of(0, 0, std::max(layer - 1, 0))];
-    const std::size_t end = starts[index_of(0, 0, std::min(layer + 2, side))];
-    Sum sum;
-    for (std::size_t j = 4 * first; j < 4 * end; j += 4) {
-      if (std::abs(positions[j + 1] - positions[i + 1]) >= reach) continue;
-      double depth = reach * reach;
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double offset = positions[j + axis] - positions[i + axis];
-        depth -= offset * offset;
+double gradient_noise(double x, double y, std::uint32_t seed) {
+  const auto left = static_cast<std::uint32_t>(x), top = static_cast<std::uint32_t>(y);
+  const auto ramp = [&](std::uint32_t column, std::uint32_t row) {
+    std::uint32_t h = (column * 0x9e3779b1U) ^ (row * 0x85ebca77U) ^ seed;
+    h = (h ^ h >> 15) * 0xc2b2ae3dU;
+    h ^= h >> 13;
+    return ((h & 0xffff) / 32768.0 - 1) * (x - column) + ((h >> 16) / 32768.0 - 1) * (y - row);
+  };
+  const auto blend = [](double a, double b, double t) {
+    return a + (b - a) * t * t * t * (t * (6 * t - 15) + 10);
+  };
+  return blend(blend(ramp(left, top), ramp(left + 1, top), x - left),
+               blend(ramp(left, top + 1), ramp(left + 1, top + 1), x - left), y - top);
+}
+
+Workload terrain(std::uint32_t n) {
+  constexpr std::int32_t octaves = 6;
+  constexpr std::uint32_t seed = 2718;
+  constexpr float frequency = 1.0F / 128;
+  Workload work{
+      .kernel = "terrain",
+      .size = fmt::format("{0} x {0}", n),
+      .groups = {groups_for(n, 8), groups_for(n, 8)},
+      .scalars = {{"n", n}, {"octaves", octaves}, {"frequency", frequency}, {"seed", seed}}};
+  // The places are exact. Each of the two blends is under 32 roundings out, and mixes ramps that
+  // differ by up to 4. The ramps, the mixing and the sum add under 64.
+  constexpr double error = (2 * 32 * 4 + 64) * rounding;
+  for (std::uint32_t y = 0; y < n; ++y) {
+    for (std::uint32_t x = 0; x < n; ++x) {
+      double height = 0.5;
+      for (int octave = 0; octave < octaves; ++octave) {
+        const double step = double{frequency} * (1 << octave);
+        height += gradient_noise((x + 0.5) * step, (y + 0.5) * step, seed) / (2 << octave);
       }
-      if (depth > 0) sum.add(scale * depth * depth * depth);
+      work.expected.push_back(around(height, error));
     }
-    // On the lattice, floats hold each depth exactly. That leaves the three products.
-    work.expected.push_back(sum.result(3));
   }
-  work.add_float_output("density");
+  work.add_float_output("heights");
   work.add_margin();
   return work;
 }
@@ -315,14 +383,14 @@ Workload fluid_density(std::uint32_t n) {
 
 std::span<const CatalogueEntry> untuned_catalogue() {
   static constexpr CatalogueEntry entries[] = {
-      {"quantised_matvec", quantised_matvec, 4096, {1, 3, 16, 61}},
-      {"max_pool", max_pool, 224, {1, 5, 16, 37}},
-      {"advect", advect, 1280, {1, 7, 64, 131}},
-      {"life", life, 1536, {1, 5, 64, 131}},
-      {"skinning", skinning, 200'000, {1, 63, 1024, 5003}},
-      {"sha256", sha256, 131'072, {1, 63, 256, 2003}},
-      {"tone_map", tone_map, 1280, {1, 7, 64, 131}},
-      {"fluid_density", fluid_density, 32'000, {1, 100, 1024, 3001}},
+      {"layer_norm", layer_norm, 4096, {1, 3, 16, 37}},
+      {"attention", attention, 768, {1, 37, 128, 150}},
+      {"bilateral", bilateral, 448, {1, 5, 32, 67}},
+      {"block_dct", block_dct, 1536, {1, 13, 64, 131}},
+      {"lattice_boltzmann", lattice_boltzmann, 640, {1, 5, 64, 99}},
+      {"broad_phase", broad_phase, 24'000, {1, 63, 1024, 3001}},
+      {"light_culling", light_culling, 1280, {1, 21, 64, 131}},
+      {"terrain", terrain, 768, {1, 13, 64, 131}},
   };
   return entries;
 }
