@@ -134,7 +134,8 @@ heddle_status compile(heddle_device* device, const heddle_compile_request* sourc
 }  // namespace
 
 CompileRequest read_compile_request(const heddle_compile_request* source) {
-  const auto request = read_request(source, HEDDLE_COMPILE_UNCHECKED_BOUNDS);
+  const auto request = read_request(
+      source, HEDDLE_COMPILE_UNCHECKED_BOUNDS | HEDDLE_COMPILE_CHECK | HEDDLE_COMPILE_CHECK_NAN);
   if (request.optimisation > HEDDLE_OPTIMISE_SIZE) {
     refuse_unknown("optimisation level", request.optimisation);
   }
@@ -147,6 +148,11 @@ CompileRequest read_compile_request(const heddle_compile_request* source) {
       throw Error(HEDDLE_STATUS_INVALID_ARGUMENT, "each axis of a block must be above 0");
     }
     wrapped.block = block;
+  }
+  if ((request.flags & HEDDLE_COMPILE_CHECK) != 0) {
+    wrapped.checking =
+        (request.flags & HEDDLE_COMPILE_CHECK_NAN) != 0 ? Checking::with_nan : Checking::on;
+    wrapped.check_bounds = true;
   }
   if (request.subgroup_size != 0) wrapped.subgroup_size = request.subgroup_size;
   if (request.optimisation != HEDDLE_OPTIMISE_DEFAULT) wrapped.optimisation = request.optimisation;

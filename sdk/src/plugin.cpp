@@ -104,9 +104,11 @@ void hand_over(std::unique_ptr<Kernel> made, heddle_kernel** kernel, heddle_kern
   for (const Pair& pair : loaded->info.plan) {
     loaded->plan.push_back({to_abi(pair.key), to_abi(pair.value)});
   }
-  heddle_kernel_info result{.subgroup_size = loaded->info.subgroup_size,
-                            .shared_memory_size = loaded->info.shared_memory_size,
-                            .plan = {loaded->plan.data(), loaded->plan.size()}};
+  heddle_kernel_info result{
+      .subgroup_size = loaded->info.subgroup_size,
+      .shared_memory_size = loaded->info.shared_memory_size,
+      .plan = {loaded->plan.data(), loaded->plan.size()},
+      .flags = loaded->info.reports ? std::uint32_t{HEDDLE_KERNEL_REPORTS} : 0};
   std::ranges::copy(loaded->info.workgroup_size, result.workgroup_size);
   write_growable(info, result);
   *kernel = loaded.release();

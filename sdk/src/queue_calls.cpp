@@ -44,7 +44,8 @@ Dispatch convert_dispatch(const heddle_command* command, std::vector<Slot>& slot
           .first_group = from_abi(dispatch.first_group),
           .group_count = from_abi(dispatch.group_count),
           .grid = from_abi(dispatch.grid),
-          .dynamic_shared_memory_size = dispatch.dynamic_shared_memory_size};
+          .dynamic_shared_memory_size = dispatch.dynamic_shared_memory_size,
+          .reporter = Reporter(dispatch.reporter)};
 }
 
 Dispatch convert_indirect(const heddle_command* command, std::vector<Slot>& slots) {

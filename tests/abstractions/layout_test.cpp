@@ -25,12 +25,15 @@ TEST(AbiLayout, FrozenStructsKeepTheirSizes) {
   EXPECT_EQ(sizeof(heddle_constant_value), 16U);
   EXPECT_EQ(sizeof(heddle_completion), 16U);
   EXPECT_EQ(sizeof(heddle_interval), 16U);
+  EXPECT_EQ(sizeof(heddle_reporter), 24U);
 }
 
 TEST(AbiLayout, GrowableStructsGainNothingBeforeTheLastFieldOfLevel1) {
   EXPECT_EQ(offsetof(heddle_buffer_request, reserved), 20U);
   EXPECT_EQ(offsetof(heddle_buffer_calls, destroy), 16U);
-  EXPECT_EQ(offsetof(heddle_dispatch, dynamic_shared_memory_size), 84U);
+  EXPECT_EQ(offsetof(heddle_dispatch, reporter), 88U);
+  EXPECT_EQ(offsetof(heddle_report_site, local), 68U);
+  EXPECT_EQ(offsetof(heddle_report, flags), 76U);
   EXPECT_EQ(offsetof(heddle_copy, size), 40U);
   EXPECT_EQ(offsetof(heddle_fill, reserved), 36U);
   EXPECT_EQ(offsetof(heddle_translate_request, includer), 104U);
@@ -55,7 +58,7 @@ TEST(AbiLayout, GrowableStructsGainNothingBeforeTheLastFieldOfLevel1) {
   EXPECT_EQ(offsetof(heddle_host, log), 16U);
   EXPECT_EQ(offsetof(heddle_instance_request, options), 16U);
   EXPECT_EQ(offsetof(heddle_instance_calls, destroy), 16U);
-  EXPECT_EQ(offsetof(heddle_kernel_info, plan), 24U);
+  EXPECT_EQ(offsetof(heddle_kernel_info, reserved), 44U);
   EXPECT_EQ(offsetof(heddle_kernel_calls, destroy), 16U);
   EXPECT_EQ(offsetof(heddle_plugin, get_extension), 104U);
   EXPECT_EQ(offsetof(heddle_batch, completion), 24U);

@@ -4,6 +4,7 @@
 #define HEDDLE_ABI_COMMAND_H
 
 #include <heddle/abi/base.h>
+#include <heddle/abi/reports.h>
 
 /* Extensions add further kinds. */
 typedef uint32_t heddle_command_kind;
@@ -39,6 +40,8 @@ typedef struct heddle_dispatch {
   uint32_t group_count[3];
   uint32_t grid[3];
   uint32_t dynamic_shared_memory_size; /* 0 for a language that has none. */
+  /* All null, unless the kernel has HEDDLE_KERNEL_REPORTS. A kernel must run without one too. */
+  heddle_reporter reporter;
 } heddle_dispatch;
 
 /* Offsets have any alignment, `size` is above 0, and the ranges do not overlap. */

@@ -42,8 +42,15 @@ enum {
   HEDDLE_OPTIMISE_SIZE = 5
 };
 
-/* The user vouches for every index, so the plugin may leave bounds checks out. */
-enum { HEDDLE_COMPILE_UNCHECKED_BOUNDS = 1 << 0 };
+enum {
+  /* The user vouches for every index, so the plugin may leave bounds checks out. */
+  HEDDLE_COMPILE_UNCHECKED_BOUNDS = 1 << 0,
+  /* The kernel reports its own faults. Only for a device with HEDDLE_FEATURE_CHECKING. It overrides
+   * HEDDLE_COMPILE_UNCHECKED_BOUNDS. */
+  HEDDLE_COMPILE_CHECK = 1 << 1,
+  /* Only with HEDDLE_COMPILE_CHECK: the first NaN that the kernel produces is a fault too. */
+  HEDDLE_COMPILE_CHECK_NAN = 1 << 2
+};
 
 typedef struct heddle_constant_value {
   uint32_t id;

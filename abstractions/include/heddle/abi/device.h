@@ -35,7 +35,9 @@ enum {
   /* The basic, vote, ballot, arithmetic and shuffle subgroup operations. */
   HEDDLE_FEATURE_SUBGROUPS = 1 << 11,
   /* The device offers the primitives extension. */
-  HEDDLE_FEATURE_PRIMITIVES = 1 << 12
+  HEDDLE_FEATURE_PRIMITIVES = 1 << 12,
+  /* `compile` takes HEDDLE_COMPILE_CHECK and HEDDLE_COMPILE_CHECK_NAN. */
+  HEDDLE_FEATURE_CHECKING = 1 << 13
 };
 
 /* Its strings stay valid until the instance is destroyed. */

@@ -4,6 +4,9 @@
 
 #include <heddle/abi/base.h>
 
+/* It may print or make reports, so its dispatches want a reporter. */
+enum { HEDDLE_KERNEL_REPORTS = 1 << 0 };
+
 /* Its strings stay valid until the kernel is destroyed. */
 typedef struct heddle_kernel_info {
   uint32_t struct_size;
@@ -13,6 +16,8 @@ typedef struct heddle_kernel_info {
   /* How the kernel runs, for people and metrics. Well known: "strategy", "lanes", "threads", and
    * any number of "note", each a remark that starts with "file:line: ". */
   heddle_pairs plan;
+  uint32_t flags;    /* A host ignores those that it does not know. */
+  uint32_t reserved; /* Zero. */
 } heddle_kernel_info;
 
 typedef struct heddle_kernel_calls {

@@ -37,6 +37,9 @@ struct Translation {
   std::optional<Description> description;
 };
 
+/// Which of its own faults a kernel reports.
+enum class Checking : std::uint8_t { off, on, with_nan };
+
 struct CompileRequest {
   std::span<const std::byte> module;
   std::span<const heddle_constant_value> constants;
@@ -46,6 +49,8 @@ struct CompileRequest {
   heddle_optimisation optimisation = HEDDLE_OPTIMISE_O2;
   bool check_bounds = true;
   Pairs options;
+  /// `off`, unless the device has HEDDLE_FEATURE_CHECKING.
+  Checking checking = Checking::off;
 };
 
 }  // namespace heddle::sdk

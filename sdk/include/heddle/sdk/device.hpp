@@ -46,6 +46,8 @@ struct KernelInfo {
   std::uint32_t subgroup_size = 0;
   std::uint32_t shared_memory_size = 0;
   Pairs plan;
+  /// It uses `Dispatch::reporter`.
+  bool reports = false;
 };
 
 class Kernel {

@@ -8,6 +8,7 @@
 
 #include <heddle/abi/extensions/timestamps.h>
 #include <heddle/abi/queue.h>
+#include <heddle/sdk/reports.hpp>
 #include <heddle/sdk/values.hpp>
 
 namespace heddle::sdk {
@@ -39,6 +40,8 @@ struct Dispatch {
   std::uint32_t dynamic_shared_memory_size = 0;
   /// Only on a device that `dispatches_indirectly`. The three `Dim3` are then all zero.
   std::optional<IndirectCounts> indirect{};
+  /// For a kernel that `reports`. A copy may be used until the batch completes.
+  Reporter reporter{};
 };
 
 struct Copy {

@@ -1,0 +1,45 @@
+// Faults and printed text. <heddle/abi/reports.h> gives the meaning of each field.
+#pragma once
+
+#include <heddle/abi/reports.h>
+#include <heddle/sdk/values.hpp>
+
+namespace heddle::sdk {
+
+struct ReportSite {
+  std::string file;
+  std::uint32_t line = 0;
+  std::string text;
+  std::string action;
+  Dim3 group{};
+  Dim3 local{};
+};
+
+struct Subscript {
+  std::int64_t index = 0;
+  std::uint64_t length = 0;
+};
+
+struct Report {
+  heddle_report_kind kind = HEDDLE_REPORT_OTHER;
+  std::string summary;
+  std::string variable;
+  std::uint64_t count = 1;
+  std::optional<Subscript> element;
+  std::vector<ReportSite> sites;
+};
+
+/// Passes a dispatch's reports and text to the host, or drops them if the host takes none.
+class Reporter {
+ public:
+  Reporter() = default;
+  explicit Reporter(const heddle_reporter& reporter) : reporter_(reporter) {}
+
+  void report(const Report& report) const;
+  void print(std::string_view text) const;
+
+ private:
+  heddle_reporter reporter_{};
+};
+
+}  // namespace heddle::sdk
