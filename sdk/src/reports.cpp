@@ -11,9 +11,9 @@ void Reporter::report(const Report& report) const {
   for (const ReportSite& site : report.sites) {
     sites.push_back({.struct_size = sizeof(heddle_report_site),
                      .line = site.line,
-                     .file = to_abi(site.file),
-                     .text = to_abi(site.text),
-                     .action = to_abi(site.action),
+                     .file = detail::to_abi(site.file),
+                     .text = detail::to_abi(site.text),
+                     .action = detail::to_abi(site.action),
                      .group = {site.group[0], site.group[1], site.group[2]},
                      .local = {site.local[0], site.local[1], site.local[2]}});
     pointers.push_back(&sites.back());
@@ -21,8 +21,8 @@ void Reporter::report(const Report& report) const {
   const Subscript element = report.element.value_or(Subscript{});
   const heddle_report flat{.struct_size = sizeof(heddle_report),
                            .kind = report.kind,
-                           .summary = to_abi(report.summary),
-                           .variable = to_abi(report.variable),
+                           .summary = detail::to_abi(report.summary),
+                           .variable = detail::to_abi(report.variable),
                            .count = report.count,
                            .index = element.index,
                            .length = element.length,
@@ -33,7 +33,7 @@ void Reporter::report(const Report& report) const {
 }
 
 void Reporter::print(std::string_view text) const {
-  if (reporter_.print != nullptr) reporter_.print(reporter_.context, to_abi(text));
+  if (reporter_.print != nullptr) reporter_.print(reporter_.context, detail::to_abi(text));
 }
 
 }  // namespace heddle::sdk
