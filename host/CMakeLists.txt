@@ -4,7 +4,7 @@ find_package(tomlplusplus 3.3 REQUIRED)
 add_library(heddle SHARED
   src/api/buffer.cpp src/api/core.cpp src/api/enumerations.cpp src/api/event.cpp src/api/fields.cpp
   src/api/graph.cpp src/api/kernel.cpp src/api/kernel_configuration.cpp
-  src/api/kernel_definition.cpp src/api/parameters.cpp src/api/runtime.cpp
+  src/api/kernel_definition.cpp src/api/parameters.cpp src/api/report.cpp src/api/runtime.cpp
   src/api/runtime_options.cpp src/api/scalar.cpp src/api/value.cpp
   src/auto/auto_device.cpp src/auto/auto_kernel.cpp src/auto/tuner.cpp
   src/graph/recorder.cpp src/graph/replay.cpp src/graph/segments.cpp
@@ -13,6 +13,7 @@ add_library(heddle SHARED
   src/kernels/layout.cpp src/kernels/native.cpp
   src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
   src/plugins/selection.cpp
+  src/reports/checking.cpp src/reports/witness.cpp
   src/schedule/buffer_work.cpp src/schedule/dispatches.cpp src/schedule/lane.cpp
   src/schedule/launch.cpp src/schedule/ledger.cpp src/schedule/measure.cpp
   src/schedule/operation.cpp src/schedule/plan.cpp src/schedule/scheduler.cpp
@@ -22,9 +23,10 @@ add_library(heddle SHARED
   src/system/files.cpp src/system/memory_pool.cpp src/system/names.cpp src/system/process.cpp)
 add_subdirectory(src/algorithms)
 add_subdirectory(src/cache)
+add_subdirectory(src/compare)
 add_subdirectory(src/lambda)
 add_subdirectory(src/metrics)
-target_link_libraries(heddle PRIVATE heddle_algorithms heddle_lambda heddle_metrics)
+target_link_libraries(heddle PRIVATE heddle_algorithms heddle_compare heddle_lambda heddle_metrics)
 add_library(Heddle::heddle ALIAS heddle)
 target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                   PRIVATE src)

@@ -35,7 +35,7 @@ find_package(Boost 1.77 REQUIRED)
 heddle_add_test(host_asio_test SOURCES asio_test.cpp LIBRARIES host_fixture Boost::headers)
 heddle_add_test(host_api_test LIBRARIES host_fixture
   SOURCES arguments_test.cpp kernel_test.cpp lifetime_test.cpp parameters_test.cpp plugins_test.cpp
-          scalar_test.cpp settings_test.cpp)
+          checking_test.cpp reports_test.cpp scalar_test.cpp settings_test.cpp)
 
 add_subdirectory(cache)
 add_subdirectory(metrics)
@@ -47,7 +47,8 @@ foreach(backend cpu vulkan)
   endif()
 endforeach()
 if(real_plugins)
-  heddle_add_test(host_real_device_test SOURCES real_device_test.cpp LIBRARIES host_fixture
+  heddle_add_test(host_real_device_test SOURCES compare_test.cpp real_device_test.cpp
+                  LIBRARIES host_fixture
                   DEPENDS ${real_plugins})
 endif()
 # A sanitizer's own allocator would hide what these look for.

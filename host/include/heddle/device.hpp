@@ -32,8 +32,9 @@ enum class Feature {
   float64,
   atomic_int64,
   atomic_float_add,
-  subgroups,  ///< The basic, vote, ballot, arithmetic and shuffle operations.
-  primitives  ///< It has its own reduce, scan, compaction and sort.
+  subgroups,   ///< The basic, vote, ballot, arithmetic and shuffle operations.
+  primitives,  ///< It has its own reduce, scan, compaction and sort.
+  checking     ///< It can find the faults of a kernel as that runs. See `Check`.
 };
 
 /// The enumerator's name.

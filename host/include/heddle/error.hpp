@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <heddle/export.hpp>
+#include <heddle/report.hpp>
 
 namespace heddle {
 
@@ -33,6 +33,7 @@ enum class ErrorCode {
 class HEDDLE_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(ErrorCode code, const std::string& message, std::vector<Report> reports);
 
   /// Why the call failed.
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
@@ -41,8 +42,14 @@ class HEDDLE_API Error : public std::runtime_error {
   /// sound but the kernel did not compile, passed a limit or failed.
   [[nodiscard]] bool is_usage_error() const noexcept;
 
+  /// The faults found in the launch that failed, which may be one that this work depended on.
+  /// `what()` holds their messages too. Empty for other errors.
+  [[nodiscard]] const std::vector<Report>& reports() const noexcept;
+
  private:
   ErrorCode code_;
+  /// Shared, so that copying cannot throw. Null if there are none.
+  std::shared_ptr<const std::vector<Report>> reports_;
 };
 
 }  // namespace heddle

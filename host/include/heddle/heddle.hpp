@@ -7,6 +7,7 @@
 #include <heddle/arguments.hpp>
 #include <heddle/buffer.hpp>
 #include <heddle/cache.hpp>
+#include <heddle/compare.hpp>
 #include <heddle/device.hpp>
 #include <heddle/error.hpp>
 #include <heddle/event.hpp>
@@ -19,6 +20,7 @@
 #include <heddle/native_call.hpp>
 #include <heddle/parallel_for.hpp>
 #include <heddle/parameters.hpp>
+#include <heddle/report.hpp>
 #include <heddle/runtime.hpp>
 #include <heddle/runtime_options.hpp>
 #include <heddle/scalar.hpp>

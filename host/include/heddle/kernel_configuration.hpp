@@ -5,6 +5,7 @@
 
 #include <heddle/grid.hpp>
 #include <heddle/kernel_definition.hpp>
+#include <heddle/report.hpp>
 
 namespace heddle {
 
@@ -62,6 +63,12 @@ class HEDDLE_API KernelConfiguration {
   /// its device can make it. `checked` refuses a device without `Feature::bounds_safety`.
   [[nodiscard]] std::optional<Bounds> bounds() const noexcept;
   KernelConfiguration& set_bounds(std::optional<Bounds> bounds);
+
+  /// Whether its launches look for faults, and fail with `Error::reports`. When unset, `check`
+  /// under `[kernels.NAME]` decides, and then the runtime's. Asking for it here refuses a device
+  /// without `Feature::checking`, and overrides `Bounds::unchecked`.
+  [[nodiscard]] std::optional<Check> check() const noexcept;
+  KernelConfiguration& set_check(std::optional<Check> check = Check::on);
 
   /// Preprocessor macros. Defining one again replaces it.
   [[nodiscard]] const TextPairs& defines() const noexcept;

@@ -8,6 +8,7 @@
 
 #include <heddle/lambda/control.hpp>
 #include <heddle/lambda/data.hpp>
+#include <heddle/lambda/print.hpp>
 #include <heddle/lambda/struct.hpp>
 #include <heddle/lambda/vec.hpp>
 
@@ -52,6 +53,7 @@ class HEDDLE_API Loop {
 
   /// As in `KernelConfiguration`.
   Loop& set_bounds(Bounds bounds);
+  Loop& set_check(Check check = Check::on);
 
   /// Has each call give `sink` the kernel's GLSL.
   Loop& set_source_sink(std::function<void(std::string_view glsl)> sink);

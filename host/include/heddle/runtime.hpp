@@ -57,7 +57,8 @@ class HEDDLE_API Runtime {
   Runtime& operator=(const Runtime&) = default;
 
   /// The first device of the `devices` setting that is present and meets the requirements. Throws
-  /// `no_device`, with the reasons and the devices present, if there is none.
+  /// `no_device`, with the reasons and the devices present, if there is none. With `check` set, it
+  /// passes over those that lack `Feature::checking`.
   [[nodiscard]] Device device(const Requirements& requirements = {}) const;
 
   /// The same for one selector, whatever the settings say: "vulkan", "vulkan:1", "vulkan:nvidia",
@@ -67,8 +68,9 @@ class HEDDLE_API Runtime {
                               const Requirements& requirements = {}) const;
 
   /// The device that `compile` uses for a kernel of this name: its `[kernels.NAME]` device, or else
-  /// `device()`.
-  [[nodiscard]] Device device_for_kernel(std::string_view name) const;
+  /// `device()`. `check` is as in the kernel's configuration.
+  [[nodiscard]] Device device_for_kernel(std::string_view name,
+                                         std::optional<Check> check = std::nullopt) const;
 
   /// As `device`, but it says why each candidate was passed over, and finding none is no error.
   [[nodiscard]] Selection select(const Requirements& requirements = {}) const;
@@ -87,7 +89,7 @@ class HEDDLE_API Runtime {
   /// The settings in force, and where each came from.
   [[nodiscard]] std::vector<Setting> settings() const;
 
-  /// Compiles for `device_for_kernel(definition.name())`.
+  /// Compiles for the `device_for_kernel` of the definition's name.
   [[nodiscard]] Kernel compile(const KernelDefinition& definition,
                                const KernelConfiguration& configuration = {}) const;
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <heddle/export.hpp>
+#include <heddle/report.hpp>
 
 namespace heddle {
 
@@ -16,6 +16,11 @@ enum class LogLevel { debug, info, warning, error };
 /// Receives the messages of Heddle and its plugins, on any thread, one at a time. It must not call
 /// Heddle. What it throws is dropped.
 using LogSink = std::function<void(LogLevel level, std::string_view message)>;
+
+/// Receives what kernels print, as whole lines, before their launch counts as done. The bytes need
+/// not be UTF-8. As for a `LogSink`: any thread, one call at a time, it must not call Heddle, and
+/// what it throws is dropped.
+using PrintSink = std::function<void(std::string_view text)>;
 
 /// What an application fixes in code when it makes a `Runtime`. It wins over the configuration file
 /// and the environment. A value: copies are cheap and independent.
@@ -50,12 +55,19 @@ class HEDDLE_API RuntimeOptions {
   /// host. 0 turns pooling off.
   RuntimeOptions& set_pool_size(std::uint64_t bytes);
 
+  /// As `check`: for the kernels whose configuration and `[kernels.NAME]` section do not say. A
+  /// device that was named in code and cannot check refuses them, with `unsupported`.
+  RuntimeOptions& set_check(Check check = Check::on);
+
   /// Uses only what these options give: no environment variable, no search for a configuration
   /// file, no plugin from beside the library, and no default cache directory.
   RuntimeOptions& set_isolated(bool isolated = true);
 
   /// Where messages go. By default they go nowhere.
   RuntimeOptions& set_log_sink(LogSink sink);
+
+  /// Where the text that kernels print goes. By default, to standard output, which is flushed.
+  RuntimeOptions& set_print_sink(PrintSink sink);
 
  private:
   friend detail::Internals;

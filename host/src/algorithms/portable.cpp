@@ -99,7 +99,8 @@ class Portable {
       // Vulkan promises only 128.
       const bool roomy = std::min(info.max_workgroup_invocations, info.max_workgroup_size.x) >= 256;
       return KernelRecipe{{name_of(request_), fmt::format("#version 450\n{}#define GROUP {}\n{}",
-                                                          macros(), roomy ? 256 : 128, source)}};
+                                                          macros(), roomy ? 256 : 128, source)},
+                          KernelConfiguration().set_check(Check::off)};
     });
   }
 

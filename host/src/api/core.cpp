@@ -16,6 +16,7 @@ void destroy(Engine* engine) {
 
 Engine::Engine(const Options& options)
     : log(options.log_sink),
+      printer(options.print_sink),
       configuration(load_configuration(options)),
       host_pool(make_host_pool(configuration.pool_size)),
       backends(load_backends(find_plugins(configuration.plugin_paths, !options.isolated),

@@ -19,6 +19,7 @@ struct Engine final : ExitListener {
   void prepare_for_exit() noexcept override;
 
   Log log;
+  Printer printer;
   Configuration configuration;
   /// Shared with the `Metrics` handles, which may outlive the runtime.
   std::shared_ptr<Meter> meter = std::make_shared<Meter>();

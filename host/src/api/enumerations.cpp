@@ -36,7 +36,12 @@ std::string_view to_string(DeviceKind kind) noexcept {
 std::string_view to_string(Feature feature) noexcept {
   return pick(feature, {"bounds_safety", "partial_dispatch", "stop_running", "host_memory", "int8",
                         "int16", "int64", "float16", "float64", "atomic_int64", "atomic_float_add",
-                        "subgroups", "primitives"});
+                        "subgroups", "primitives", "checking"});
+}
+
+std::string_view to_string(ReportKind kind) noexcept {
+  return pick(kind, {"other", "out of bounds", "race", "uninitialised", "barrier",
+                     "division by zero", "NaN", "assertion"});
 }
 
 }  // namespace heddle

@@ -14,6 +14,8 @@ class Storage;
 struct AutoDevice;
 struct Options;
 struct Region;
+struct ReportData;
+struct SiteData;
 
 // In each handle the core comes first, so that it is let go of last.
 
@@ -108,6 +110,9 @@ struct Internals {
     return mapping;
   }
   static const Event& event(const AnyMapping& mapping) noexcept { return mapping.event_; }
+
+  static Report make_report(ReportData data);
+  static ReportSite make_site(SiteData data);
 
   static ValueContent content(const Value& value) noexcept;
   /// What was recorded, and what replaces it.

@@ -25,6 +25,7 @@ struct KernelConfiguration::Data {
   std::optional<Dim3> block;
   std::optional<std::uint32_t> subgroup_size;
   std::optional<Bounds> bounds;
+  std::optional<Check> check;
   TextPairs defines;
   std::vector<std::string> include_paths;
   std::vector<ConstantSetting> constants;
@@ -41,6 +42,7 @@ Optimisation KernelConfiguration::optimisation() const noexcept { return data_->
 std::optional<Dim3> KernelConfiguration::grid() const noexcept { return data_->grid; }
 std::optional<Dim3> KernelConfiguration::block() const noexcept { return data_->block; }
 std::optional<Bounds> KernelConfiguration::bounds() const noexcept { return data_->bounds; }
+std::optional<Check> KernelConfiguration::check() const noexcept { return data_->check; }
 const TextPairs& KernelConfiguration::defines() const noexcept { return data_->defines; }
 
 std::optional<std::uint32_t> KernelConfiguration::subgroup_size() const noexcept {
@@ -96,6 +98,11 @@ KernelConfiguration& KernelConfiguration::set_subgroup_size(std::optional<std::u
 
 KernelConfiguration& KernelConfiguration::set_bounds(std::optional<Bounds> bounds) {
   edit(data_).bounds = bounds;
+  return *this;
+}
+
+KernelConfiguration& KernelConfiguration::set_check(std::optional<Check> check) {
+  edit(data_).check = check;
   return *this;
 }
 

@@ -5,6 +5,7 @@
 #include "auto/auto_kernel.hpp"
 #include "graph/recorder.hpp"
 #include "plugins/selection.hpp"
+#include "reports/checking.hpp"
 #include "schedule/tasks.hpp"
 
 namespace heddle {
@@ -77,19 +78,22 @@ Runtime::Runtime(const RuntimeOptions& options)
     : core_(std::make_shared<Core>(Internals::options(options))) {}
 
 Device Runtime::device(const Requirements& requirements) const {
-  return require(core_, core_->engine().configuration.devices, requirements);
+  const Configuration& configured = core_->engine().configuration;
+  return require(core_, configured.devices, with_checking(requirements, configured));
 }
 
 Device Runtime::device(std::string_view selector, const Requirements& requirements) const {
   return require(core_, {.selectors = {std::string(selector)}}, requirements);
 }
 
-Device Runtime::device_for_kernel(std::string_view name) const {
-  return require(core_, core_->engine().configuration.devices_for(name), {});
+Device Runtime::device_for_kernel(std::string_view name, std::optional<Check> check) const {
+  const Configuration& configured = core_->engine().configuration;
+  return require(core_, configured.devices_for(name), with_checking({}, configured, name, check));
 }
 
 Selection Runtime::select(const Requirements& requirements) const {
-  return choose(core_, core_->engine().configuration.devices, requirements);
+  const Configuration& configured = core_->engine().configuration;
+  return choose(core_, configured.devices, with_checking(requirements, configured));
 }
 
 Selection Runtime::select(std::string_view selector, const Requirements& requirements) const {
@@ -118,7 +122,8 @@ std::vector<Setting> Runtime::settings() const { return core_->engine().configur
 
 Kernel Runtime::compile(const KernelDefinition& definition,
                         const KernelConfiguration& configuration) const {
-  return device_for_kernel(definition.name()).compile(definition, configuration);
+  return device_for_kernel(definition.name(), own_check(definition, configuration))
+      .compile(definition, configuration);
 }
 
 PendingKernel Runtime::compile_async(const KernelDefinition& definition,

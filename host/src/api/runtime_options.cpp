@@ -29,7 +29,7 @@ RuntimeOptions& RuntimeOptions::set_backend_option(std::string backend, std::str
                                                    std::string value, std::string origin) {
   backend = detail::lower_case(backend);
   edit(data_).backend_options.push_back(
-      {std::move(backend), std::move(key), std::move(value), std::move(origin)});
+      {std::move(backend), std::move(key), std::move(value), std::move(origin), true});
   return *this;
 }
 
@@ -53,6 +53,11 @@ RuntimeOptions& RuntimeOptions::set_pool_size(std::uint64_t bytes) {
   return *this;
 }
 
+RuntimeOptions& RuntimeOptions::set_check(Check check) {
+  edit(data_).check = check;
+  return *this;
+}
+
 RuntimeOptions& RuntimeOptions::set_isolated(bool isolated) {
   edit(data_).isolated = isolated;
   return *this;
@@ -60,6 +65,11 @@ RuntimeOptions& RuntimeOptions::set_isolated(bool isolated) {
 
 RuntimeOptions& RuntimeOptions::set_log_sink(LogSink sink) {
   edit(data_).log_sink = std::move(sink);
+  return *this;
+}
+
+RuntimeOptions& RuntimeOptions::set_print_sink(PrintSink sink) {
+  edit(data_).print_sink = std::move(sink);
   return *this;
 }
 

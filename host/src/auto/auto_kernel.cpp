@@ -2,6 +2,7 @@
 
 #include "auto/tuner.hpp"
 #include "graph/recorder.hpp"
+#include "reports/checking.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -30,6 +31,21 @@ std::shared_ptr<AutoKernel> for_each_candidate(AutoKernel base, const Make& make
   const auto has_kernel = [](const AutoKernel::Candidate& each) { return each.kernel != nullptr; };
   if (std::ranges::none_of(base.candidates, has_kernel)) throw std::move(first_error).value();
   return std::make_shared<AutoKernel>(std::move(base));
+}
+
+/// A candidate that did not check would always be the fastest, and hide the faults.
+void prefer_checking(AutoKernel& kernel, const Configuration& settings,
+                     const KernelDefinition& definition, const KernelConfiguration& configuration) {
+  std::vector<AutoKernel::Candidate> candidates;
+  bool any_checks = false;
+  for (const Accelerator* device : kernel.device->candidates) {
+    const CheckSetting asked = check_asked(settings, device->info(), definition, configuration);
+    std::string refusal = why_not_checked(asked, device->info()).value_or("");
+    if (asked.level == Check::off) refusal = "the kernel is checked on another device";
+    any_checks |= refusal.empty() && !device->lost();
+    candidates.push_back({nullptr, std::move(refusal)});
+  }
+  if (any_checks) kernel.candidates = std::move(candidates);
 }
 
 const KernelHandle& first_kernel(const AutoKernel& kernel) {
@@ -75,6 +91,7 @@ KernelPointer compile_for_auto(const std::shared_ptr<Core>& core, const AutoDevi
                                const KernelDefinition& definition,
                                const KernelConfiguration& configuration) {
   AutoKernel base{&device, std::vector<AutoKernel::Candidate>(device.candidates.size())};
+  prefer_checking(base, core->engine().configuration, definition, configuration);
   auto kernel = for_each_candidate(std::move(base), [&](std::size_t i) {
     return compile_on(core, *device.candidates[i], definition, configuration);
   });

@@ -100,7 +100,8 @@ CacheKey kernel_key(CacheKey code, const KernelDefinition& definition,
   KeyHasher hash;
   hash(code.digest, code.device, definition.name(),
        declared != nullptr ? encode_parameters(*declared) : std::string(), configuration.name(),
-       configuration.grid(), configuration.bounds(), configuration.constants().size());
+       configuration.grid(), configuration.bounds(), configuration.check(),
+       configuration.constants().size());
   // The kernel that is kept holds the function, so no other can have that address meanwhile.
   const NativeFunction& native = definition.native_function();
   hash(native ? reinterpret_cast<std::uintptr_t>(&native) : 0);

@@ -10,6 +10,8 @@
 #include "kernels/includer.hpp"
 #include "kernels/layout.hpp"
 #include "kernels/native.hpp"
+#include "lambda/text_code.hpp"
+#include "reports/checking.hpp"
 #include "system/names.hpp"
 
 namespace heddle::detail {
@@ -162,25 +164,40 @@ void check_against_device(const DeviceInfo& device, const KernelConfiguration& c
   }
 }
 
+/// One file may serve machines of every kind, so what only that asks for is not insisted on.
+Check settle_check(const CheckSetting& asked, const DeviceInfo& device, std::string_view label,
+                   Log& log) {
+  const std::optional<std::string> reason = why_not_checked(asked, device);
+  if (!reason) return asked.level;
+  if (asked.from_code) throw Error(ErrorCode::unsupported, *reason);
+  log(LogLevel::warning, fmt::format("{} runs unchecked: {}", label, *reason));
+  return Check::off;
+}
+
+std::uint32_t compile_flags(std::optional<Bounds> bounds, Check check) {
+  if (check == Check::with_nan) return HEDDLE_COMPILE_CHECK | HEDDLE_COMPILE_CHECK_NAN;
+  if (check == Check::on) return HEDDLE_COMPILE_CHECK;
+  return bounds == Bounds::unchecked ? std::uint32_t{HEDDLE_COMPILE_UNCHECKED_BOUNDS} : 0;
+}
+
 /// A request to generate code, with all that it points to but the module.
 class CodeRequest {
  public:
   CodeRequest(std::string_view module, const Parameters& parameters,
-              const KernelConfiguration& configuration, std::optional<Bounds> bounds)
+              const KernelConfiguration& configuration, std::uint32_t flags)
       : constants_(resolve_constants(configuration, parameters)),
         spelt_(spell_options(configuration)),
         options_(lend(spelt_)) {
     const Dim3 block = configuration.block().value_or(Dim3{0, 0, 0});
-    request_ = {
-        .struct_size = sizeof request_,
-        .flags = bounds == Bounds::unchecked ? std::uint32_t{HEDDLE_COMPILE_UNCHECKED_BOUNDS} : 0,
-        .module = {module.data(), module.size()},
-        .constants = constants_.data(),
-        .constant_count = constants_.size(),
-        .block = {block.x, block.y, block.z},
-        .subgroup_size = configuration.subgroup_size().value_or(0),
-        .optimisation = level_of(configuration.optimisation()),
-        .options = {options_.data(), options_.size()}};
+    request_ = {.struct_size = sizeof request_,
+                .flags = flags,
+                .module = {module.data(), module.size()},
+                .constants = constants_.data(),
+                .constant_count = constants_.size(),
+                .block = {block.x, block.y, block.z},
+                .subgroup_size = configuration.subgroup_size().value_or(0),
+                .optimisation = level_of(configuration.optimisation()),
+                .options = {options_.data(), options_.size()}};
   }
   CodeRequest(const CodeRequest&) = delete;
   CodeRequest& operator=(const CodeRequest&) = delete;
@@ -204,7 +221,7 @@ std::string generate_code(Accelerator& device, const heddle_compile_request& req
 
 /// `call(kernel, info, error)` is one of the plugin's ways to load.
 template <class Call>
-void load(Accelerator& device, CompiledKernel& kernel, const Call& call) {
+void load(Accelerator& device, Printer& printer, CompiledKernel& kernel, const Call& call) {
   heddle_kernel* handle = nullptr;
   heddle_kernel_info info{.struct_size = sizeof info};
   device.create([&](auto* error) { return call(&handle, &info, error); });
@@ -218,22 +235,26 @@ void load(Accelerator& device, CompiledKernel& kernel, const Call& call) {
   for (const heddle_pair& pair : std::span(info.plan.data, info.plan.count)) {
     kernel.plan.emplace_back(from_abi(pair.key), from_abi(pair.value));
   }
+  if ((info.flags & HEDDLE_KERNEL_REPORTS) != 0) {
+    kernel.loaded.reporting = Reporting{&printer, kernel.workgroup_size,
+                                        kernel.definition.metadata(call_site_key).value_or("")};
+  }
 }
 
 /// False if the kernel has no native function, or the device runs none.
-bool load_native(Accelerator& device, const heddle_compile_request& request,
+bool load_native(Accelerator& device, Printer& printer, const heddle_compile_request& request,
                  CompiledKernel& kernel) {
   if (!kernel.definition.native_function()) return false;
   const auto calls = device.extension<heddle_native_kernels_calls>(HEDDLE_NATIVE_KERNELS_NAME,
                                                                    HEDDLE_NATIVE_KERNELS_REVISION);
   if (calls.load == nullptr) return false;
-  load(device, kernel, [&](auto... results) {
+  load(device, printer, kernel, [&](auto... results) {
     return calls.load(device.handle(), &request, native_function_of(kernel), results...);
   });
   return true;
 }
 
-void load_primitive(Accelerator& device, CompiledKernel& kernel) {
+void load_primitive(Accelerator& device, Printer& printer, CompiledKernel& kernel) {
   const auto calls =
       device.extension<heddle_primitives_calls>(HEDDLE_PRIMITIVES_NAME, HEDDLE_PRIMITIVES_REVISION);
   if (calls.load == nullptr) throw Error(ErrorCode::unsupported, "the device lacks primitives");
@@ -241,7 +262,7 @@ void load_primitive(Accelerator& device, CompiledKernel& kernel) {
   heddle_primitive_request request{};
   std::memcpy(&request, source.data(), std::min(source.size(), sizeof request));
   request.struct_size = sizeof request;
-  load(device, kernel,
+  load(device, printer, kernel,
        [&](auto... results) { return calls.load(device.handle(), &request, results...); });
 }
 
@@ -273,20 +294,25 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
     };
     if (definition.language() == language::primitive) {
       const auto kernel = new_kernel(parameters_of({}, definition));
-      load_primitive(device, *kernel);
+      load_primitive(device, engine.printer, *kernel);
       return Compilation{kernel};
     }
+    const Check check =
+        settle_check(check_asked(engine.configuration, device.info(), definition, configuration),
+                     device.info(), label, engine.log);
     const CacheKey source = module_key(device, definition, configuration);
     const auto module = obtain_module(engine.cache, source, device, definition, configuration);
     const Parameters& parameters = parameters_of(module->translation, definition);
-    const CodeRequest request(module->translation.bytes, parameters, configuration, bounds);
+    const CodeRequest request(module->translation.bytes, parameters, configuration,
+                              compile_flags(bounds, check));
     check_against_device(device.info(), configuration, bounds, parameters);
     const CacheKey code = code_key(source, module->digest, request.get());
 
     Compilation result{.origin = KernelOrigin::memory_cache};
     result.kernel = engine.cache.kernel(kernel_key(code, definition, configuration), [&] {
       const auto kernel = new_kernel(parameters);
-      if (load_native(device, request.get(), *kernel)) {
+      kernel->checked = check != Check::off;
+      if (load_native(device, engine.printer, request.get(), *kernel)) {
         result.origin = KernelOrigin::compiler;
         return KernelCache::Loaded{kernel, definition.source().size()};
       }
@@ -294,7 +320,7 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
       result.origin = engine.cache.load_code(
           code, [&] { return generate_code(device, request.get()); },
           [&](std::string_view bytes) {
-            load(device, *kernel, [&](auto... results) {
+            load(device, engine.printer, *kernel, [&](auto... results) {
               return device.plugin().kernel.load(device.handle(), {bytes.data(), bytes.size()},
                                                  results...);
             });

@@ -17,6 +17,7 @@ struct CompiledKernel {
   std::uint32_t subgroup_size = 0;
   std::uint32_t shared_memory_size = 0;
   TextPairs plan;
+  bool checked = false;
 };
 
 struct Compilation {

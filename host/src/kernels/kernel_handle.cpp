@@ -104,11 +104,14 @@ KernelPointer compile_on(const std::shared_ptr<Core>& core, Accelerator& device,
 
   const std::shared_ptr<const CompiledKernel>& kernel = compilation.kernel;
   const auto [x, y, z] = kernel->workgroup_size;
+  // Its times say nothing of the same kernel unchecked, so they are kept apart.
+  TextPairs plan = kernel->plan;
+  if (kernel->checked) plan.insert(plan.begin(), {"strategy", "checked"});
   return std::make_shared<KernelHandle>(
       KernelHandle{.core = core.get(),
                    .compiled = kernel,
                    .target = {{kernel, &kernel->loaded},
-                              &meter.kernel(device.info(), definition.name(), kernel->plan),
+                              &meter.kernel(device.info(), definition.name(), plan),
                               x * y * z},
                    .arguments = {kernel->parameters, device.info(), *core},
                    .origin = compilation.origin});

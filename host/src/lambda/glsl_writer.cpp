@@ -1,5 +1,7 @@
 #include "glsl_writer.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "glsl_functions.hpp"
@@ -159,10 +161,24 @@ class GlslWriter {
     return functions_.expression(step.op, type, step.type->scalar, operands);
   }
 
+  void add_to_format(std::uint64_t bytes) {
+    for (; bytes != 0; bytes >>= 8) {
+      const auto byte = static_cast<char>(bytes & 0xFF);
+      if (byte == '"' || byte == '\\' || byte == '\n') printed_format_ += '\\';
+      printed_format_ += byte == '\n' ? 'n' : byte;
+    }
+  }
+
   void write_statement(std::size_t index) {
     const TraceStep& step = steps_[index];
     switch (step.op) {
       case TraceOp::assign: return line("{} = {};", operand(step, 0), bare(step, 1));
+      case TraceOp::print_format: return add_to_format(step.literal);
+      case TraceOp::print_value: printed_values_.append(", ").append(bare(step, 0)); return;
+      case TraceOp::print:
+        extensions_.insert("GL_EXT_debug_printf");
+        return line("debugPrintfEXT(\"{}\"{});", std::exchange(printed_format_, {}),
+                    std::exchange(printed_values_, {}));
       case TraceOp::break_loop: return line("break;");
       case TraceOp::continue_loop: return line("continue;");
       case TraceOp::leave: return line("return;");
@@ -193,6 +209,9 @@ class GlslWriter {
   std::string buffers_;
   std::string arguments_;
   std::string body_;
+  /// Of the call that prints, until its last step.
+  std::string printed_format_;
+  std::string printed_values_;
   std::size_t depth_ = 1;
   std::size_t buffer_count_ = 0;
   std::size_t argument_count_ = 0;

@@ -5,6 +5,7 @@
 #include <heddle/parallel_for.hpp>
 
 #include "glsl_writer.hpp"
+#include "text_code.hpp"
 
 namespace heddle {
 
@@ -12,6 +13,7 @@ struct Loop::Settings {
   std::string name;
   std::optional<Dim3> block;
   std::optional<Bounds> bounds;
+  std::optional<Check> check;
   std::function<void(std::string_view)> source_sink;
 };
 
@@ -45,6 +47,11 @@ Loop& Loop::set_bounds(Bounds bounds) {
   return *this;
 }
 
+Loop& Loop::set_check(Check check) {
+  edit().check = check;
+  return *this;
+}
+
 Loop& Loop::set_source_sink(std::function<void(std::string_view)> sink) {
   edit().source_sink = std::move(sink);
   return *this;
@@ -56,7 +63,10 @@ std::string Loop::name() const {
   return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), site_.line());
 }
 
-Device Loop::device() const { return device_ ? *device_ : runtime_.device_for_kernel(name()); }
+Device Loop::device() const {
+  if (device_) return *device_;
+  return runtime_.device_for_kernel(name(), settings_ ? settings_->check : std::nullopt);
+}
 
 namespace detail {
 
@@ -202,8 +212,10 @@ KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
             "or a global, keeps changing; pass that to parallel_for as an argument",
             loop.name(), history.traces.size()));
   }
-  return {{loop.name(), write_glsl(steps, block)},
-          KernelConfiguration().set_bounds(settings.bounds)};
+  KernelDefinition definition(loop.name(), write_glsl(steps, block));
+  definition.set_metadata(std::string(call_site_key),
+                          fmt::format("{}:{}", loop.site_.file_name(), loop.site_.line()));
+  return {definition, KernelConfiguration().set_bounds(settings.bounds).set_check(settings.check)};
 }
 
 Event LoopCall::run() const {
@@ -214,7 +226,8 @@ Event LoopCall::run() const {
     try {
       return action();
     } catch (const Error& error) {
-      throw Error(error.code(), fmt::format("kernel '{}': {}", loop.name(), error.what()));
+      throw Error(error.code(), fmt::format("kernel '{}': {}", loop.name(), error.what()),
+                  error.reports());
     }
   };
 
@@ -235,6 +248,7 @@ Event LoopCall::run() const {
   if (settings != nullptr) {
     append_bytes(key, settings->block.value_or(Dim3{0, 0, 0}));
     append_bytes(key, settings->bounds ? static_cast<int>(*settings->bounds) : -1);
+    append_bytes(key, settings->check ? static_cast<int>(*settings->check) : -1);
     key.append(settings->name);
   }
   const auto make = [&] { return naming_errors([&] { return recipe(steps); }); };

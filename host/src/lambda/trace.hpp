@@ -27,7 +27,8 @@ struct TraceStep {
   }
   /// Whether it changes anything, or where the kernel goes.
   [[nodiscard]] bool has_effect() const {
-    return is_atomic() || (op >= TraceOp::assign && op <= TraceOp::leave);
+    return is_atomic() || (op >= TraceOp::assign && op <= TraceOp::leave) ||
+           (op >= TraceOp::print_format && op <= TraceOp::print);
   }
 };
 static_assert(std::has_unique_object_representations_v<TraceStep>);

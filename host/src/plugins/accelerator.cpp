@@ -31,7 +31,8 @@ std::vector<Feature> features_of(std::uint64_t bits) {
       {HEDDLE_FEATURE_ATOMIC_INT64, Feature::atomic_int64},
       {HEDDLE_FEATURE_ATOMIC_FLOAT_ADD, Feature::atomic_float_add},
       {HEDDLE_FEATURE_SUBGROUPS, Feature::subgroups},
-      {HEDDLE_FEATURE_PRIMITIVES, Feature::primitives}};
+      {HEDDLE_FEATURE_PRIMITIVES, Feature::primitives},
+      {HEDDLE_FEATURE_CHECKING, Feature::checking}};
   std::vector<Feature> features;
   for (const auto& [bit, feature] : known) {
     if ((bits & bit) != 0) features.push_back(feature);

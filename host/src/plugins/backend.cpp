@@ -9,7 +9,7 @@
 namespace heddle::detail {
 namespace {
 
-/// The one option that the host keeps for itself.
+/// The host keeps this option for itself, as it does `check_key`.
 constexpr std::string_view enabled = "enabled";
 
 LogLevel level_of(heddle_log_level level) {
@@ -64,12 +64,19 @@ Backend::Backend(std::string path, std::span<const BackendOption> options,
 void Backend::take_options(std::span<const BackendOption> options) {
   std::vector<std::string> known = plugin_.option_names;
   known.emplace_back(enabled);
+  known.emplace_back(check_key);
   for (const BackendOption& option : options) {
     if (option.backend != name()) continue;
     if (std::ranges::count(known, option.key) == 0) {
       throw Error(ErrorCode::invalid_setting,
                   fmt::format("{}: unknown setting 'backends.{}.{}'; {}", option.origin, name(),
                               option.key, suggest(option.key, known)));
+    }
+    if (option.key == check_key) {
+      if (parse_check(option.value)) continue;
+      throw Error(ErrorCode::invalid_setting,
+                  fmt::format(R"({}: 'backends.{}.check' must be true, false or "nan", not '{}')",
+                              option.origin, name(), option.value));
     }
     if (option.key != enabled) {
       options_.push_back(option);

@@ -97,7 +97,7 @@ decltype(auto) concerning(std::string_view subject, const Body& body) {
   try {
     return body();
   } catch (const Error& error) {
-    throw Error(error.code(), std::string(subject) + ": " + error.what());
+    throw Error(error.code(), std::string(subject) + ": " + error.what(), error.reports());
   }
 }
 

@@ -31,6 +31,14 @@ void append_parts(std::vector<Command>& commands, const heddle_dispatch& dispatc
   });
 }
 
+/// Gives the dispatch a reporter, if its kernel has any use for one.
+std::unique_ptr<Witness> attach_witness(const LaunchTarget& target, heddle_dispatch& dispatch) {
+  if (!target.kernel->reporting) return nullptr;
+  auto witness = std::make_unique<Witness>(*target.kernel->reporting);
+  dispatch.reporter = witness->reporter();
+  return witness;
+}
+
 }  // namespace
 
 void check_grid(Dim3 grid, const DeviceInfo& device) {
@@ -66,8 +74,9 @@ heddle_dispatch dispatch_of(const LaunchTarget& target, std::span<const heddle_s
           .dynamic_shared_memory_size = shared_memory_size};
 }
 
-void add_dispatches(Operation& operation, const LaunchTarget& target,
-                    const heddle_dispatch& dispatch, Dim3 grid) {
+void add_dispatches(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
+                    Dim3 grid) {
+  auto witness = attach_witness(target, dispatch);
   const std::size_t first = operation.commands.size();
   append_parts(operation.commands, dispatch, grid, operation.lane->device().info().max_group_count);
   operation.launches.push_back(
@@ -75,11 +84,13 @@ void add_dispatches(Operation& operation, const LaunchTarget& target,
        .meter = target.meter,
        .commands = {first, operation.commands.size()},
        .group_size = target.group_size,
-       .record = {.invocations = count_invocations(grid, target.group_size)}});
+       .record = {.invocations = count_invocations(grid, target.group_size)},
+       .witness = std::move(witness)});
 }
 
-void add_indirect(Operation& operation, const LaunchTarget& target, const heddle_dispatch& dispatch,
+void add_indirect(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
                   heddle_buffer* counts, std::uint64_t offset) {
+  auto witness = attach_witness(target, dispatch);
   const std::size_t first = operation.commands.size();
   operation.commands.emplace_back(IndirectCommand{
       .call = {.command = {sizeof(heddle_indirect_dispatch), HEDDLE_COMMAND_INDIRECT_DISPATCH},
@@ -89,7 +100,8 @@ void add_indirect(Operation& operation, const LaunchTarget& target, const heddle
   operation.launches.push_back({.label = target.kernel->label,
                                 .meter = target.meter,
                                 .commands = {first, first + 1},
-                                .group_size = target.group_size});
+                                .group_size = target.group_size,
+                                .witness = std::move(witness)});
 }
 
 void expand_indirect(Operation& operation) {

@@ -18,12 +18,12 @@ void check_grid(Dim3 grid, const DeviceInfo& device);
                                           std::uint32_t shared_memory_size);
 
 /// Adds a checked grid, in as many parts as the device needs, and counts it as one launch.
-void add_dispatches(Operation& operation, const LaunchTarget& target,
-                    const heddle_dispatch& dispatch, Dim3 grid);
+void add_dispatches(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
+                    Dim3 grid);
 
 /// The same for a grid whose size the device reads. With no `counts`, the host reads it into the
 /// command, and `expand_indirect` has to follow.
-void add_indirect(Operation& operation, const LaunchTarget& target, const heddle_dispatch& dispatch,
+void add_indirect(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
                   heddle_buffer* counts, std::uint64_t offset);
 
 /// Turns an operation's one indirect command into plain dispatches, which may be none.

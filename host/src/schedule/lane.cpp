@@ -33,6 +33,13 @@ bool is_small(const Operation* operation) {
 
 bool succeeded(heddle_status status) { return status == HEDDLE_STATUS_OK; }
 
+std::optional<std::size_t> first_command_with_reports(const Operation& operation) {
+  for (const Operation::LaunchTally& launch : operation.launches) {
+    if (launch.witness && launch.witness->has_reports()) return launch.commands.begin;
+  }
+  return std::nullopt;
+}
+
 const heddle_command* lend_command(Command& command) {
   return std::visit(
       []<class Each>(Each& each) {
@@ -152,15 +159,18 @@ void Lane::put_back(std::span<Operation* const> operations) {
 
 void Lane::fail(Operation& operation, heddle_status status, std::string_view reason,
                 std::optional<std::size_t> command) {
-  if (device_.observe(status) == HEDDLE_STATUS_CANCELLED && operation.cancel_requested) {
-    return scheduler_.fail_as_cancelled(operation);
-  }
-  auto failure = operation.make_failure(code_of(status), reason);
+  const bool cancelled =
+      device_.observe(status) == HEDDLE_STATUS_CANCELLED && operation.cancel_requested;
+  auto failure =
+      cancelled ? operation.make_cancellation() : operation.make_failure(code_of(status), reason);
   // Of a graph's kernels, the one to blame.
   for (const Operation::LaunchTally& launch : operation.launches) {
-    if (command && launch.commands.covers({*command, *command + 1})) {
+    if (!cancelled && command && launch.commands.covers({*command, *command + 1})) {
       failure->message = fmt::format("{}: {}", launch.label, reason);
     }
+  }
+  for (const Operation::LaunchTally& launch : operation.launches) {
+    if (launch.witness) launch.witness->testify(failure->reports, failure->message);
   }
   scheduler_.fail(operation, std::move(failure));
 }
@@ -199,6 +209,9 @@ void Lane::finish_oldest(std::span<const heddle_status> statuses, heddle_string 
       fail(operation, device_.lost() ? heddle_status{HEDDLE_STATUS_DEVICE_LOST} : *status,
            "it was in one batch with work that failed: " +
                reason_for(first_failure, from_abi(reason)));
+    } else if (const auto command = first_command_with_reports(operation)) {
+      // The plugin should have failed it.
+      fail(operation, HEDDLE_STATUS_KERNEL_FAILED, "it was found faulty", command);
     }
     scheduler_.resume(operation);
   }

@@ -10,6 +10,8 @@ struct DeviceKernel {
   Owned<heddle_kernel> handle;
   /// What messages call it, with its device.
   std::string label;
+  /// Set if it can print or make reports.
+  std::optional<Reporting> reporting;
 };
 
 /// What a launch needs to know of its kernel.

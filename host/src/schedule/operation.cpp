@@ -40,6 +40,12 @@ std::shared_ptr<Failure> Operation::follow_failure(const std::shared_ptr<Failure
   return result;
 }
 
+std::shared_ptr<Failure> Operation::make_cancellation() const {
+  auto result = make_failure(ErrorCode::cancelled, "it was cancelled");
+  result->reported = true;
+  return result;
+}
+
 void Operation::follow(Operation& earlier, Need need) {
   if (&earlier == this) return;
   if (need != Need::order && earlier.failure && !failure) {

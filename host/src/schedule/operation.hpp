@@ -10,6 +10,7 @@
 #include <heddle/abi/extensions/indirect_dispatch.h>
 
 #include "plugins/accelerator.hpp"
+#include "reports/witness.hpp"
 #include "schedule/account.hpp"
 
 namespace heddle::detail {
@@ -46,8 +47,11 @@ struct Failure {
   std::shared_ptr<Failure> cause;
   /// On a first failure: the application knows of it, or of one that follows from it.
   bool reported = false;
+  /// On a first failure.
+  std::vector<Report> reports;
 
   [[nodiscard]] Failure& root() { return cause ? *cause : *this; }
+  [[nodiscard]] Error error() { return {code, message, root().reports}; }
 };
 
 struct Operation;
@@ -193,6 +197,8 @@ struct Operation : OperationState {
     Range commands;
     std::uint32_t group_size = 0;
     LaunchRecord record;
+    /// Null unless its kernel can print or make reports.
+    std::unique_ptr<Witness> witness;
   };
 
   using Hook = boost::intrusive::list_member_hook<
@@ -207,6 +213,9 @@ struct Operation : OperationState {
                                                       std::string_view reason) const;
   [[nodiscard]] std::shared_ptr<Failure> follow_failure(const std::shared_ptr<Failure>& cause,
                                                         Need need) const;
+
+  /// The application asked for this one, so it counts as reported.
+  [[nodiscard]] std::shared_ptr<Failure> make_cancellation() const;
 
   /// Makes it come after `earlier`. It must be the newest operation.
   void follow(Operation& earlier, Need need);

@@ -240,9 +240,7 @@ void Scheduler::fail(Operation& operation, std::shared_ptr<Failure> failure) {
 }
 
 void Scheduler::fail_as_cancelled(Operation& operation) {
-  auto failure = operation.make_failure(ErrorCode::cancelled, "it was cancelled");
-  failure->reported = true;
-  fail(operation, std::move(failure));
+  fail(operation, operation.make_cancellation());
 }
 
 /// Ends the step that a failed operation is waiting to take.

@@ -11,7 +11,8 @@ std::shared_ptr<Failure> attempt_task(const Operation& operation,
     task();
     return nullptr;
   } catch (const Error& error) {
-    return std::make_shared<Failure>(Failure{error.code(), error.what()});
+    return std::make_shared<Failure>(
+        Failure{.code = error.code(), .message = error.what(), .reports = error.reports()});
   } catch (const std::bad_alloc&) {
     return operation.make_failure(ErrorCode::out_of_memory, "out of memory");
   } catch (const std::exception& error) {

@@ -113,7 +113,7 @@ std::optional<Error> Scheduler::report(Operation& operation) {
   if (!operation.failure) return std::nullopt;
   const Lock held = lock();
   operation.failure->root().reported = true;
-  return Error(operation.failure->code, operation.failure->message);
+  return operation.failure->error();
 }
 
 void Scheduler::abandon(Operation& operation) {
@@ -142,7 +142,7 @@ void Scheduler::wait_for_earlier_work() {
   }
   for (const auto& failure : std::exchange(unreported_, {})) {
     if (std::exchange(failure->root().reported, true)) continue;
-    throw Error(failure->code, failure->message);
+    throw failure->error();
   }
 }
 

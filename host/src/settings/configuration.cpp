@@ -76,6 +76,7 @@ void apply_defaults(Configuration& configuration, const Options& options) {
   configuration.devices = {.selectors = {"gpu", "cpu"}};
   configuration.record({"devices", spell_list(configuration.devices.selectors), "default"});
   configuration.record({"plugin_paths", spell_list({}), "default"});
+  configuration.record({"check", "false", "default"});
   if (const auto folder = base_folder("XDG_CACHE_HOME", ".cache"); folder && !options.isolated) {
     place_cache(configuration, *folder / "heddle", "default");
   }
@@ -123,6 +124,14 @@ void apply_application(Configuration& configuration, const Options& options) {
     configuration.pool_size = options.pool_size;
     configuration.record({"memory.pool_size", spell_size(*options.pool_size), origin});
   }
+  if (const auto check = options.check) {
+    configuration.check = {*check, origin, true};
+    configuration.record({"check",
+                          check == Check::with_nan ? spell_text("nan")
+                          : check == Check::on     ? "true"
+                                                   : "false",
+                          origin});
+  }
   for (const BackendOption& option : options.backend_options) {
     configuration.set_backend_option(option, spell_untyped(option.value));
   }
@@ -152,6 +161,21 @@ const SelectorList& Configuration::devices_for(std::string_view kernel) const {
 std::optional<Bounds> Configuration::bounds_for(std::string_view kernel) const {
   const auto found = kernels.find(kernel);
   return found == kernels.end() || !found->second.bounds ? bounds : found->second.bounds;
+}
+
+CheckSetting Configuration::check_for(std::optional<std::string_view> kernel,
+                                      std::optional<Check> own, std::string_view backend) const {
+  if (own) return {*own, "application", true};
+  const auto found = kernel ? kernels.find(*kernel) : kernels.end();
+  if (found != kernels.end() && found->second.check) return *found->second.check;
+  for (const BackendOption& option : backend_options) {
+    if (option.backend == backend && option.key == check_key &&
+        (option.from_code || !check.from_code)) {
+      // A backend that is present has refused any other value.
+      return {parse_check(option.value).value_or(Check::off), option.origin, option.from_code};
+    }
+  }
+  return check;
 }
 
 Configuration load_configuration(const Options& options) {

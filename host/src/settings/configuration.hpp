@@ -10,10 +10,18 @@
 
 namespace heddle::detail {
 
+/// How much checking is asked for, and by whom.
+struct CheckSetting {
+  Check level = Check::off;
+  std::string origin;  ///< As in `Setting`.
+  bool from_code = false;
+};
+
 /// A `[kernels.NAME]` section.
 struct KernelSettings {
   SelectorList devices;  ///< With no selectors, the `devices` setting decides.
   std::optional<Bounds> bounds;
+  std::optional<CheckSetting> check;
 };
 
 /// The `[cache]` section.
@@ -29,6 +37,7 @@ struct Configuration {
   /// Absolute, and in the order of precedence.
   std::vector<std::string> plugin_paths;
   std::optional<Bounds> bounds;
+  CheckSetting check;
   CacheSettings cache;
   /// The most idle memory to keep for each device, and for the host. Unset, the pool chooses.
   std::optional<std::uint64_t> pool_size;
@@ -45,6 +54,10 @@ struct Configuration {
 
   [[nodiscard]] const SelectorList& devices_for(std::string_view kernel) const;
   [[nodiscard]] std::optional<Bounds> bounds_for(std::string_view kernel) const;
+
+  /// `own` is what the kernel's configuration says.
+  [[nodiscard]] CheckSetting check_for(std::optional<std::string_view> kernel,
+                                       std::optional<Check> own, std::string_view backend) const;
 };
 
 /// Throws `invalid_setting`, or `unreadable_file` for a file that was asked for by name.

@@ -127,6 +127,16 @@ Bounds read_bounds(const Entry& entry, Configuration& configuration) {
   return word == "checked" ? Bounds::checked : Bounds::unchecked;
 }
 
+CheckSetting read_check(const Entry& entry, Configuration& configuration) {
+  const toml::node& node = entry.node();
+  if (!node.is_boolean() && node.value<std::string>() != "nan") {
+    entry.refuse_value(R"(true, false or "nan")");
+  }
+  configuration.record(entry.setting(spell(node)));
+  if (!node.is_boolean()) return {Check::with_nan, entry.origin()};
+  return {node.as_boolean()->get() ? Check::on : Check::off, entry.origin()};
+}
+
 void read_plugin_paths(const Entry& entry, Configuration& configuration) {
   for (const std::string& path : entry.texts()) {
     configuration.plugin_paths.push_back(entry.resolve(path));
@@ -201,8 +211,10 @@ void read_kernel(const Entry& section, Configuration& configuration) {
       kernel.devices = read_selectors(entry, configuration);
     } else if (entry.name() == "bounds") {
       kernel.bounds = read_bounds(entry, configuration);
+    } else if (entry.name() == check_key) {
+      kernel.check = read_check(entry, configuration);
     } else {
-      entry.refuse_name({"device", "bounds"});
+      entry.refuse_name({"device", "bounds", "check"});
     }
   }
 }
@@ -232,6 +244,8 @@ void read_configuration_file(const std::string& path, Configuration& configurati
       read_plugin_paths(entry, configuration);
     } else if (entry.name() == "bounds") {
       configuration.bounds = read_bounds(entry, configuration);
+    } else if (entry.name() == check_key) {
+      configuration.check = read_check(entry, configuration);
     } else if (entry.name() == "cache") {
       read_cache(entry, configuration);
     } else if (entry.name() == "memory") {
@@ -242,7 +256,7 @@ void read_configuration_file(const std::string& path, Configuration& configurati
       for (const Entry& section : entry.children()) read_kernel(section, configuration);
     } else {
       entry.refuse_name(
-          {"devices", "plugin_paths", "bounds", "cache", "memory", "backends", "kernels"});
+          {"devices", "plugin_paths", "bounds", "check", "cache", "memory", "backends", "kernels"});
     }
   }
 }

@@ -3,7 +3,8 @@ if(NOT TARGET heddle_on_target)
 endif()
 
 heddle_add_test(lambda_test
-  SOURCES arguments_test.cpp control_test.cpp numbers_test.cpp structs_test.cpp traps_test.cpp
+  SOURCES arguments_test.cpp control_test.cpp numbers_test.cpp print_test.cpp structs_test.cpp
+          traps_test.cpp
   LIBRARIES heddle_on_target)
 
 # It runs no code.

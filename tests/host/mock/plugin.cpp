@@ -60,6 +60,7 @@ class Device : public sdk::Device, sdk::HostMemory, Counted {
     probe_.constants.assign(request.constants.begin(), request.constants.end());
     probe_.optimisation = request.optimisation;
     probe_.check_bounds = request.check_bounds;
+    probe_.checking = request.checking;
     const sdk::Dim3 block = request.block.value_or(sdk::Dim3{1, 1, 1});
     const auto bytes = std::as_bytes(std::span(block));
     return {bytes.begin(), bytes.end()};
@@ -70,6 +71,7 @@ class Device : public sdk::Device, sdk::HostMemory, Counted {
     auto kernel = std::make_unique<Kernel>(probe_);
     std::memcpy(kernel->block.data(), code.data(), sizeof kernel->block);
     kernel->body = probe_.body;
+    kernel->reports = probe_.reports;
     return kernel;
   }
 

@@ -43,6 +43,8 @@ struct Probe {
   std::function<void(std::string_view call)> before = [](std::string_view) {};
   /// The body that the next kernel to be loaded gets.
   Body body;
+  /// Whether that kernel says that it prints or makes reports.
+  bool reports = false;
   bool timestamps = true;
   bool indirect_dispatch = true;
   /// What a device says that a copy took, if not 0.
@@ -58,6 +60,7 @@ struct Probe {
   std::vector<heddle_constant_value> constants;
   heddle_optimisation optimisation = 0;
   bool check_bounds = false;
+  heddle::sdk::Checking checking{};
   std::atomic<int> instances = 0;
   /// Instances, devices, buffers, kernels and queues that have not been destroyed.
   std::atomic<int> objects = 0;

@@ -24,11 +24,15 @@ struct Buffer : sdk::Buffer, Counted {
 struct Kernel : sdk::Kernel, Counted {
   using Counted::Counted;
   [[nodiscard]] sdk::KernelInfo info() const override {
-    return {.workgroup_size = block, .subgroup_size = 8, .plan = {{"strategy", "mock"}}};
+    return {.workgroup_size = block,
+            .subgroup_size = 8,
+            .plan = {{"strategy", "mock"}},
+            .reports = reports};
   }
 
   sdk::Dim3 block{};
   Body body;
+  bool reports = false;
 };
 
 /// Runs batches on a thread of its own, and checks each command against the ABI's rules.

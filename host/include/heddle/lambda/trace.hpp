@@ -72,7 +72,9 @@ enum class TraceOp : std::uint32_t {
   // Parts of other things. A member's literal is its offset.
   member, element,
   // Statements. A loop may have a counter and its step.
-  assign, begin_if, begin_else, begin_loop, end_block, break_loop, continue_loop, leave, nothing
+  assign, begin_if, begin_else, begin_loop, end_block, break_loop, continue_loop, leave, nothing,
+  // A call that prints: its format, eight bytes in each literal, then its values, then its end.
+  print_format, print_value, print
 };
 // clang-format on
 

@@ -170,7 +170,8 @@ class Var<T> : public detail::Traced {
   operator To() const {
     static_assert(!std::same_as<To, bool>,
                   "A kernel's value cannot steer C++. Write heddle::if_(condition, [&] { ... }), "
-                  "heddle::while_, heddle::for_ or heddle::select(condition, a, b).");
+                  "heddle::while_, heddle::for_ or heddle::select(condition, a, b). In place of "
+                  "assert, write HEDDLE_ASSERT(condition).");
     static_assert(std::same_as<To, bool>,
                   "A kernel's value cannot become a C++ number. Keep it in `auto` or "
                   "heddle::Var<T>, and convert it with heddle::cast<T>(value).");
