@@ -21,8 +21,8 @@ target_compile_definitions(heddle_test_targets INTERFACE
 add_dependencies(heddle_test_targets heddle_plugins)
 
 heddle_add_test(command_test
-  SOURCES cache_test.cpp cases_test.cpp command.cpp messages_test.cpp reports_test.cpp run_test.cpp
-          setup_test.cpp
+  SOURCES cache_test.cpp cases_test.cpp command.cpp debugging_test.cpp messages_test.cpp
+          reports_test.cpp run_test.cpp setup_test.cpp
   LIBRARIES heddle_data heddle_test_targets nlohmann_json::nlohmann_json
   DEPENDS heddle_cli heddle_bench)
 target_compile_definitions(command_test PRIVATE

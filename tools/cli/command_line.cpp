@@ -6,7 +6,7 @@
 namespace heddle::cli {
 namespace {
 
-constexpr const char* commands = "start with devices, run, inspect, config or cache";
+constexpr const char* commands = "start with devices, run, compare, inspect, config or cache";
 
 constexpr const char* run_examples = R"(
 NAME is a buffer's block, instance or only member, its binding (2) or its set and binding (1.2);
@@ -19,7 +19,17 @@ Examples:
   heddle run blur.comp --threads 512,512 --arg n=512 --arg source=grey.png \
       --arg blurred=zeros:512x512 --save blurred=soft.png --repeat 10
 
-Exit status: 0; 1 if the kernel does not compile, passes a limit, fails or times out;
+Exit status: 0; 1 if the kernel does not compile, passes a limit, fails, times out or is found
+faulty; 2 for a wrong call, data file, setting or argument.)";
+
+constexpr const char* compare_notes = R"(
+Arguments are as for run. The first device is the reference. Integers must be equal. By default,
+floats may be 0.0005 apart, 0.0001 of their value, or 4 ULP; a tolerance flag replaces all three.
+
+Example:
+  heddle compare saxpy.comp --threads 99 --arg x=random:99 --arg y=random:99 --arg n=99 --arg a=3
+
+Exit status: 0; 1 if results differ or vary by more than the tolerance, or a device fails;
 2 for a wrong call, data file, setting or argument.)";
 
 void add(CLI::App& command, const char* flag, const char* form, std::optional<std::string>& value,
@@ -47,7 +57,6 @@ void add_runtime_flags(CLI::App& command, Options& options) {
 
 void add_compile_flags(CLI::App& command, Options& options) {
   command.add_option("FILE", options.file, "GLSL, SPIR-V (.spv) or HLSL (.hlsl)")->required();
-  add(command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan:1 or auto");
   add(command, "--block", "X[,Y[,Z]]", options.block, "The workgroup size");
   add(command, "--entry", "NAME", options.entry, "The function to run, in place of main");
   add(command, "-D", "NAME[=VALUE]", options.defines, "Define a macro");
@@ -56,19 +65,34 @@ void add_compile_flags(CLI::App& command, Options& options) {
   add(command, "--subgroup-size", "N", options.subgroup_size, "Require this subgroup size");
   add(command, "--option", "KEY=VALUE", options.kernel_options, "An option for the compiler");
   add(command, "--timeout", "SECONDS", options.timeout, "Give up after this long, compiling too");
+  command.add_flag("--check", options.check,
+                   "Look for races, accesses out of bounds and other faults");
+  command.add_flag("--check-nan", options.check_nan, "As --check, and for the first NaN too");
 }
 
-void add_run_flags(CLI::App& command, Options& options) {
+void add_launch_flags(CLI::App& command, Options& options) {
   add(command, "--groups", "X[,Y[,Z]]", options.groups, "Launch this many workgroups");
   add(command, "--threads", "X[,Y[,Z]]", options.threads,
       "Launch this many invocations, rounded up to whole workgroups");
   add(command, "--arg", "NAME=VALUE", options.arguments, "Give a parameter its value");
   add(command, "--print", "NAME", options.prints, "Print a buffer after the launch");
   add(command, "--save", "NAME=FILE", options.saves, "Save a buffer as .npy, .png or .bin");
-  add(command, "--repeat", "N", options.repeat, "Time N more launches");
   add(command, "--seed", "SEED", options.seed, "Get other numbers from random:N");
   add(command, "--trace", "FILE", options.trace, "Write a timeline that Perfetto opens");
-  command.footer(run_examples);
+}
+
+void add_compare_flags(CLI::App& command, Options& options) {
+  add(command, "--device", "SELECTOR[,SELECTOR]", options.devices, "Use these, not every device")
+      ->delimiter(',');
+  add(command, "--repeat", "N", options.repeat, "Launch N more times on each device; 3 by default");
+  add(command, "--abs-tolerance", "X", options.absolute_tolerance,
+      "Tolerate floats this far apart");
+  add(command, "--rel-tolerance", "X", options.relative_tolerance,
+      "Or this fraction of their value");
+  add(command, "--ulp-tolerance", "N", options.ulp_tolerance, "Or this many ULP");
+  command.add_flag("--exact", options.exact, "Tolerate no difference");
+  add(command, "--places", "N", options.places, "List N differences a buffer; 5 by default");
+  command.footer(compare_notes);
 }
 
 }  // namespace
@@ -85,18 +109,26 @@ std::string run_command_line(int argc, const char* const* argv) {
   };
   CLI::App& devices = add_command("devices", list_devices, "List the devices, and which is chosen");
   CLI::App& run = add_command("run", run_kernel, "Compile a kernel and launch it");
+  CLI::App& compare = add_command("compare", compare_devices,
+                                  "Launch a kernel on every device and report differences");
   CLI::App& inspect = add_command("inspect", inspect_kernel,
                                   "Compile a kernel and show its parameters and how it will run");
   CLI::App& config = add_command("config", show_config, "Show the settings and their origins");
   CLI::App& cache = add_command("cache", run_cache_action, "List or clear the compiled kernels");
   cache.add_option("ACTION", options.cache_action, "list or clear");
-  add_run_flags(run, options);
+  for (CLI::App* command : {&run, &compare}) add_launch_flags(*command, options);
+  add(run, "--repeat", "N", options.repeat, "Time N more launches");
+  run.footer(run_examples);
+  add_compare_flags(compare, options);
   add(inspect, "--arg", "NAME=VALUE", options.arguments, "Set a specialisation constant");
   add(inspect, "--dump", "STAGE[,STAGE]", options.dumps,
       "Print code; the CPU has steps, ir, llvm, asm")
       ->delimiter(',');
-  for (CLI::App* command : {&run, &inspect}) add_compile_flags(*command, options);
-  for (CLI::App* command : {&devices, &run, &inspect, &config, &cache})
+  for (CLI::App* command : {&run, &inspect}) {
+    add(*command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan:1 or auto");
+  }
+  for (CLI::App* command : {&run, &compare, &inspect}) add_compile_flags(*command, options);
+  for (CLI::App* command : {&devices, &run, &compare, &inspect, &config, &cache})
     add_runtime_flags(*command, options);
 
   try {

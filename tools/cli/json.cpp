@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string text(const Json& json) {
-  // Paths and SPIR-V names need not be UTF-8.
+  // Paths, SPIR-V names and what a kernel prints need not be UTF-8.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -128,6 +128,49 @@ Json summary(const Kernel& kernel, double compile_ms) {
           {"compile_ms", compile_ms}};
 }
 
+Json site(const ReportSite& each) {
+  return {{"file", each.file()},     {"line", each.line()},   {"text", each.text()},
+          {"action", each.action()}, {"group", each.group()}, {"local", each.local()},
+          {"global", each.global()}};
+}
+
+Json fault(const Report& each) {
+  return {{"kind", to_string(each.kind())},
+          {"summary", each.summary()},
+          {"variable", each.variable()},
+          {"index", each.index() ? Json(*each.index()) : Json()},
+          {"length", each.length() ? Json(*each.length()) : Json()},
+          {"count", each.count()},
+          {"sites", array_of(each.sites(), site)}};
+}
+
+/// What `run` says of its launch, and `compare` of each device's first.
+void add_outcome(Json& json, const std::string& output, const Printed& printed,
+                 const std::optional<Error>& error) {
+  if (!output.empty()) json["output"] = output;
+  for (const auto& [name, numbers] : printed) json["values"][name] = array_of(numbers, number);
+  if (!error) return;
+  json["error"] = error->what();
+  json["reports"] = array_of(error->reports(), fault);
+}
+
+Json place(const NumberDifference& each) {
+  return {{"index", each.index()},         {"path", each.path()},
+          {"offset", each.offset()},       {"expected", number(each.expected())},
+          {"found", number(each.found())}, {"tolerated", each.tolerated()}};
+}
+
+Json difference(const BufferDifference& each) {
+  return {{"name", each.name()},
+          {"elements", each.elements()},
+          {"differing", each.differing()},
+          {"beyond_tolerance", each.beyond_tolerance()},
+          {"max_absolute_error", number(each.max_absolute_error())},
+          {"max_relative_error", number(each.max_relative_error())},
+          {"max_ulp_error", each.max_ulp_error()},
+          {"places", array_of(each.places(), place)}};
+}
+
 Json cache_entry(const CacheEntry& each) {
   return {{"kernel", each.kernel()},
           {"device", each.device()},
@@ -158,10 +201,34 @@ std::string to_json(const RunReport& report) {
     json["min_ms"] = report.launch_ms.front();
     json["max_ms"] = report.launch_ms.back();
   }
-  for (const auto& [name, numbers] : report.printed) {
-    json["values"][name] = array_of(numbers, number);
-  }
+  add_outcome(json, report.output, report.printed, report.error);
   return text(json);
+}
+
+std::string to_json(const CompareReport& report) {
+  const auto compared = [&report](const DeviceComparison& each) {
+    const std::string& id = each.device().id();
+    Json json = {{"device", id},
+                 {"device_name", each.device().name()},
+                 {"agrees", each.agrees()},
+                 {"runs", each.runs()},
+                 {"varying_runs", each.varying_runs()},
+                 {"differences", array_of(each.differences(), difference)},
+                 {"variation", array_of(each.variation(), difference)}};
+    add_outcome(json, report.output.at(id), report.printed.at(id), each.error());
+    return json;
+  };
+  const Comparison& comparison = *report.comparison;
+  const DeviceComparison* reference = comparison.reference();
+  const Json tolerance = {{"absolute", number(report.options.absolute_tolerance())},
+                          {"relative", number(report.options.relative_tolerance())},
+                          {"ulp", report.options.ulp_tolerance()}};
+  return text({{"kernel", report.kernel},
+               {"agrees", comparison.agrees()},
+               {"reference", reference ? Json(reference->device().id()) : Json()},
+               {"repeat", report.options.repeats()},
+               {"tolerance", tolerance},
+               {"devices", array_of(comparison.devices(), compared)}});
 }
 
 std::string to_json(const InspectReport& report) {

@@ -85,7 +85,7 @@ std::vector<GivenArgument> read_arguments(const Options& options) {
 }
 
 Kernel compile_with_constants(const Device& device, const KernelDefinition& definition,
-                              KernelConfiguration configuration,
+                              KernelConfiguration& configuration,
                               std::vector<GivenArgument>& arguments, const Options& options) {
   if (!arguments.empty()) {
     const Parameters parameters = device.reflect(definition, configuration);
@@ -115,6 +115,7 @@ BoundKernel bind_arguments(const Runtime& runtime, const Kernel& kernel,
           bound.buffers.push_back({parameter, &argument, runtime.buffer<std::byte>(size)});
           return bound.buffers.back().buffer;
         }));
+    if (!takes_buffer(parameter)) bound.values.push_back(values.back());
   }
   // Binding checks the device's limits, so it comes before the work of filling.
   bound.kernel = kernel.bind(values);

@@ -15,9 +15,9 @@ struct GivenArgument {
 
 std::vector<GivenArgument> read_arguments(const Options& options);
 
-/// Compiles with those arguments that name specialisation constants, and takes them off the list.
+/// Moves the arguments that name specialisation constants to the configuration, and compiles.
 Kernel compile_with_constants(const Device& device, const KernelDefinition& definition,
-                              KernelConfiguration configuration,
+                              KernelConfiguration& configuration,
                               std::vector<GivenArgument>& arguments, const Options& options);
 
 /// The buffer of one binding. It points into the kernel's parameters and the given arguments.
@@ -30,6 +30,8 @@ struct GivenBuffer {
 struct BoundKernel {
   Kernel kernel;
   std::vector<GivenBuffer> buffers;
+  /// The arguments that are not buffers.
+  std::vector<Argument> values;
 };
 
 BoundKernel bind_arguments(const Runtime& runtime, const Kernel& kernel,

@@ -47,6 +47,17 @@ OptionValue typed(const std::string& text) {
   return text;
 }
 
+std::optional<Check> wanted_check(const Options& options) {
+  const std::string& level = options.check;
+  // The flag alone reads "true".
+  if (!level.empty() && level != "true" && level != "false" && level != "nan") {
+    throw UsageError("--check: '{}' is not one of true, false and nan", level);
+  }
+  if (options.check_nan || level == "nan") return Check::with_nan;
+  if (level.empty()) return std::nullopt;
+  return level == "true" ? Check::on : Check::off;
+}
+
 }  // namespace
 
 std::pair<std::string, std::string> split_assignment(std::string_view flag, std::string_view text) {
@@ -62,8 +73,9 @@ std::uint32_t parse_count(std::string_view flag, const std::string& text) {
   throw UsageError("{}: '{}' is not a whole number from 1 to {}", flag, text, UINT32_MAX);
 }
 
-Runtime make_runtime(const Options& options, LogLevel least) {
+Runtime make_runtime(const Options& options, LogLevel least, PrintSink print) {
   RuntimeOptions settings;
+  if (print) settings.set_print_sink(std::move(print));
   if (options.config) settings.set_configuration_file(*options.config);
   for (const std::string& text : options.backend_options) {
     const auto [name, value] = split_assignment("--backend-option", text);
@@ -89,6 +101,7 @@ KernelDefinition make_definition(const Options& options) {
 
 KernelConfiguration make_configuration(const Options& options) {
   KernelConfiguration configuration;
+  configuration.set_check(wanted_check(options));
   if (options.optimisation) configuration.set_optimisation(parse_level(*options.optimisation));
   if (options.block) configuration.set_block(parse_block(*options.block));
   if (options.subgroup_size) {
@@ -120,13 +133,23 @@ Grid make_grid(const Options& options) {
 }
 
 Device choose_device(const Runtime& runtime, const Options& options, const std::string& kernel) {
-  return options.device ? runtime.device(*options.device) : runtime.device_for_kernel(kernel);
+  return options.device ? runtime.device(*options.device)
+                        : runtime.device_for_kernel(kernel, wanted_check(options));
 }
 
 void tell(std::string_view message) {
   // fmt would throw if standard error is closed, and there is nowhere left to report that.
   const std::string line = fmt::format("heddle: {}\n", message);
   std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+void tell_reports(const Error& error) {
+  for (const Report& report : error.reports()) tell(report.message());
+}
+
+void print_now(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
 }
 
 }  // namespace heddle::cli

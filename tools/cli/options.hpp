@@ -21,6 +21,8 @@ struct Options {
   std::optional<std::string> optimisation;
   std::optional<std::string> subgroup_size;
   std::optional<std::string> timeout;
+  std::string check;
+  bool check_nan = false;
   Words defines;
   Words include_paths;
   Words kernel_options;
@@ -34,6 +36,13 @@ struct Options {
   Words prints;
   Words saves;
 
+  Words devices;
+  std::optional<std::string> absolute_tolerance;
+  std::optional<std::string> relative_tolerance;
+  std::optional<std::string> ulp_tolerance;
+  std::optional<std::string> places;
+  bool exact = false;
+
   Words dumps;
 
   std::string cache_action;
@@ -46,7 +55,8 @@ std::pair<std::string, std::string> split_assignment(std::string_view flag, std:
 std::uint32_t parse_count(std::string_view flag, const std::string& text);
 
 /// Its log goes to standard error: from `least` up, or all of it with `--verbose`.
-Runtime make_runtime(const Options& options, LogLevel least = LogLevel::warning);
+Runtime make_runtime(const Options& options, LogLevel least = LogLevel::warning,
+                     PrintSink print = {});
 
 KernelDefinition make_definition(const Options& options);
 KernelConfiguration make_configuration(const Options& options);
@@ -57,5 +67,11 @@ Device choose_device(const Runtime& runtime, const Options& options, const std::
 
 /// Writes a line to standard error, after the command's name.
 void tell(std::string_view message);
+
+/// The same for each of its reports.
+void tell_reports(const Error& error);
+
+/// Writes to standard output, for a command that is about to fail.
+void print_now(std::string_view text);
 
 }  // namespace heddle::cli

@@ -1,5 +1,9 @@
 #include "cli/outputs.hpp"
 
+#include <algorithm>
+
+#include <heddle/metrics.hpp>
+
 #include "cli/data/npy.hpp"
 #include "cli/data/png.hpp"
 #include "cli/data/unpack.hpp"
@@ -71,6 +75,65 @@ Bytes SavedFile::encode() const {
 
 void SavedFile::write(ByteSpan contents) const {
   concerning(path_, [&] { replace_file(path_, contents); });
+}
+
+std::vector<NamedBuffer> check_prints(const Options& options, const BoundKernel& bound) {
+  std::vector<NamedBuffer> prints;
+  for (const std::string& name : options.prints) {
+    concerning("--print " + name, [&] { prints.emplace_back(name, bound); });
+  }
+  return prints;
+}
+
+std::vector<SavedFile> check_saves(const Options& options, const BoundKernel& bound) {
+  std::vector<SavedFile> saves;
+  std::vector<std::string> paths;
+  for (const std::string& text : options.saves) {
+    const auto assignment = split_assignment("--save", text);
+    concerning("--save " + text, [&] {
+      saves.emplace_back(assignment.first, assignment.second, bound);
+      const std::string path = resolved_path(assignment.second);
+      if (std::ranges::count(paths, path) > 0) throw UsageError("another --save writes that file");
+      paths.push_back(path);
+    });
+  }
+  return saves;
+}
+
+Printed read_prints(const Options& options, const std::vector<NamedBuffer>& prints) {
+  Printed printed;
+  for (std::size_t i = 0; i < prints.size(); ++i) {
+    printed.emplace_back(options.prints[i], prints[i].numbers());
+  }
+  return printed;
+}
+
+std::string printed_lines(const Printed& printed, std::string_view prefix) {
+  std::string text;
+  for (const auto& [name, numbers] : printed) {
+    text.append(prefix).append(name).append(" =");
+    for (const Scalar number : numbers) text.append(" ").append(to_string(number));
+    text += '\n';
+  }
+  return text;
+}
+
+void traced(const Runtime& runtime, const Options& options, const std::function<void()>& action) {
+  if (!options.trace) return action();
+  const std::string subject = "--trace " + *options.trace;
+  concerning(subject, [&] { check_writable(*options.trace); });
+  const Metrics metrics = runtime.metrics();
+  metrics.start_trace();
+  std::exception_ptr failure;
+  try {
+    action();
+  } catch (const Error& error) {
+    if (error.is_usage_error()) throw;
+    failure = std::current_exception();
+  }
+  const std::string text = metrics.to_chrome_trace();
+  concerning(subject, [&] { replace_file(*options.trace, std::as_bytes(std::span(text))); });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace heddle::cli

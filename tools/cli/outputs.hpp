@@ -1,8 +1,9 @@
-// `--print` and `--save`. They are checked when they are made, before anything runs.
+// `--print`, `--save` and `--trace`. They are checked before anything runs.
 #pragma once
 
 #include "cli/data/file.hpp"
 #include "cli/kernel_arguments.hpp"
+#include "cli/reports.hpp"
 
 namespace heddle::cli {
 
@@ -33,5 +34,17 @@ class SavedFile {
   Format format_;
   Array form_;
 };
+
+std::vector<NamedBuffer> check_prints(const Options& options, const BoundKernel& bound);
+std::vector<SavedFile> check_saves(const Options& options, const BoundKernel& bound);
+
+/// What the buffers of `check_prints` hold now.
+Printed read_prints(const Options& options, const std::vector<NamedBuffer>& prints);
+
+/// A line for each, after `prefix`.
+std::string printed_lines(const Printed& printed, std::string_view prefix = "");
+
+/// Runs `action`, and then writes any trace, of a failure too.
+void traced(const Runtime& runtime, const Options& options, const std::function<void()>& action);
 
 }  // namespace heddle::cli

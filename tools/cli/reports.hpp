@@ -1,7 +1,10 @@
 // What each command found, and the same as JSON.
 #pragma once
 
+#include <map>
+
 #include <heddle/cache.hpp>
+#include <heddle/compare.hpp>
 #include <heddle/runtime.hpp>
 
 namespace heddle::cli {
@@ -12,12 +15,27 @@ struct DevicesReport {
   std::vector<PluginInfo> plugins;
 };
 
+/// The name and numbers of each `--print`.
+using Printed = std::vector<std::pair<std::string, std::vector<Scalar>>>;
+
 struct RunReport {
   Kernel kernel;
   double compile_ms = 0;
-  std::vector<std::pair<std::string, std::vector<Scalar>>> printed;
+  /// What the kernel printed in its first launch.
+  std::string output;
+  Printed printed;
   /// One for each timed launch, rising.
   std::vector<double> launch_ms;
+  std::optional<Error> error;
+};
+
+struct CompareReport {
+  std::string kernel;
+  CompareOptions options;
+  std::optional<Comparison> comparison;
+  /// From each device's first launch, by its id.
+  std::map<std::string, std::string> output;
+  std::map<std::string, Printed> printed;
 };
 
 struct InspectReport {
@@ -39,6 +57,7 @@ struct ClearReport {
 
 std::string to_json(const DevicesReport& report);
 std::string to_json(const RunReport& report);
+std::string to_json(const CompareReport& report);
 std::string to_json(const InspectReport& report);
 std::string to_json(const CacheReport& report);
 std::string to_json(const ClearReport& report);

@@ -1,7 +1,7 @@
-#include <heddle/metrics.hpp>
+#include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/data/file.hpp"
+#include "cli/kernel_output.hpp"
 #include "cli/outputs.hpp"
 #include "cli/reports.hpp"
 #include "cli/watchdog.hpp"
@@ -10,36 +10,8 @@
 namespace heddle::cli {
 namespace {
 
-std::vector<NamedBuffer> check_prints(const Options& options, const BoundKernel& bound) {
-  std::vector<NamedBuffer> prints;
-  for (const std::string& name : options.prints) {
-    concerning("--print " + name, [&] { prints.emplace_back(name, bound); });
-  }
-  return prints;
-}
-
-std::vector<SavedFile> check_saves(const Options& options, const BoundKernel& bound) {
-  std::vector<SavedFile> saves;
-  std::vector<std::string> paths;
-  for (const std::string& text : options.saves) {
-    const auto assignment = split_assignment("--save", text);
-    concerning("--save " + text, [&] {
-      saves.emplace_back(assignment.first, assignment.second, bound);
-      const std::string path = resolved_path(assignment.second);
-      if (std::ranges::count(paths, path) > 0) throw UsageError("another --save writes that file");
-      paths.push_back(path);
-    });
-  }
-  return saves;
-}
-
 std::string to_text(const RunReport& report) {
-  std::string text;
-  for (const auto& [name, numbers] : report.printed) {
-    text += name + " =";
-    for (const Scalar number : numbers) text.append(" ").append(to_string(number));
-    text += '\n';
-  }
+  std::string text = report.output + printed_lines(report.printed);
   if (const std::vector<double>& times = report.launch_ms; !times.empty()) {
     text += fmt::format(
         "{} on {}: median {:.3f} ms over {} launch{} ({:.3f} to {:.3f}); {} in {:.0f} ms\n",
@@ -51,23 +23,14 @@ std::string to_text(const RunReport& report) {
   return text;
 }
 
-/// Runs `action`, and then writes any trace, of a failure too.
-void traced(const Runtime& runtime, const Options& options, const std::function<void()>& action) {
-  if (!options.trace) return action();
-  const std::string subject = "--trace " + *options.trace;
-  concerning(subject, [&] { check_writable(*options.trace); });
-  const Metrics metrics = runtime.metrics();
-  metrics.start_trace();
-  std::exception_ptr failure;
-  try {
-    action();
-  } catch (const Error& error) {
-    if (error.is_usage_error()) throw;
-    failure = std::current_exception();
-  }
-  const std::string text = metrics.to_chrome_trace();
-  concerning(subject, [&] { replace_file(*options.trace, std::as_bytes(std::span(text))); });
-  if (failure) std::rethrow_exception(failure);
+/// Shows what a kernel had to say before `error` ended the command.
+void show_failure(RunReport report, const Error& error, const Watchdog& watchdog, bool json) {
+  if (watchdog.fired()) tell_reports(error);
+  if (error.reports().empty() && report.output.empty()) return;
+  report.error = error;
+  report.printed.clear();
+  report.launch_ms.clear();
+  print_now(json ? to_json(report) : report.output);
 }
 
 }  // namespace
@@ -77,18 +40,19 @@ std::string run_kernel(const Options& options) {
   watchdog.now("reading its arguments");
   const Grid grid = make_grid(options);
   const std::uint32_t repeats = options.repeat ? parse_count("--repeat", *options.repeat) : 0;
-  const KernelConfiguration configuration = make_configuration(options);
+  KernelConfiguration configuration = make_configuration(options);
   const KernelDefinition definition = make_definition(options);
   std::vector<GivenArgument> arguments = read_arguments(options);
 
   watchdog.now("starting the device");
-  const Runtime runtime = make_runtime(options);
+  const KernelOutput output;
+  const Runtime runtime = make_runtime(options, LogLevel::warning, output.sink());
   const Device device = choose_device(runtime, options, definition.name());
 
   RunReport report;
   std::vector<SavedFile> saves;
   std::vector<Bytes> contents;
-  traced(runtime, options, [&] {
+  const auto work = [&] {
     watchdog.now("compiling");
     report.compile_ms = timing::milliseconds([&] {
       report.kernel = compile_with_constants(device, definition, configuration, arguments, options);
@@ -102,14 +66,20 @@ std::string run_kernel(const Options& options) {
     watchdog.now("running");
     const auto launch = [&] { watchdog.wait_for(bound.kernel.launch(grid)); };
     launch();
-    for (std::size_t i = 0; i < prints.size(); ++i) {
-      report.printed.emplace_back(options.prints[i], prints[i].numbers());
-    }
+    report.output = output.take();
+    report.printed = read_prints(options, prints);
     for (const SavedFile& save : saves) contents.push_back(save.encode());
     for (std::uint32_t i = 0; i < repeats; ++i) {
       report.launch_ms.push_back(timing::milliseconds(launch));
     }
-  });
+  };
+  try {
+    traced(runtime, options, work);
+  } catch (const Error& error) {
+    report.output += output.take();
+    show_failure(report, error, watchdog, options.json);
+    throw;
+  }
   std::ranges::sort(report.launch_ms);
 
   watchdog.stop();

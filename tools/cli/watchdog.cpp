@@ -62,9 +62,13 @@ void Watchdog::stop() {
   thread_.join();
 }
 
-void Watchdog::wait_for(const Event& event) {
+std::stop_token Watchdog::token() {
   launched_ = true;
-  const std::stop_callback cancel(cancellation_.get_token(), [&] { event.cancel(); });
+  return cancellation_.get_token();
+}
+
+void Watchdog::wait_for(const Event& event) {
+  const std::stop_callback cancel(token(), [&] { event.cancel(); });
   event.wait();
 }
 

@@ -24,6 +24,12 @@ class Watchdog {
   /// `event.wait()`, which throws if the watchdog cancels the work.
   void wait_for(const Event& event);
 
+  /// For work that cancels its own launches.
+  [[nodiscard]] std::stop_token token();
+
+  /// Whether it is ending the process, which it does at the latest when it is stopped or destroyed.
+  [[nodiscard]] bool fired() const { return cancellation_.stop_requested(); }
+
   /// After this returns it cannot fire, so files can be written whole. Ctrl-C is held back until
   /// the watchdog is destroyed.
   void stop();
