@@ -26,10 +26,12 @@ add_library(heddle_shader STATIC
   src/shader/measure.cpp
   src/shader/measure_source.cpp
   src/shader/module.cpp
-  src/shader/narrow_capabilities.cpp src/shader/number_bindings.cpp
+  src/shader/narrow_capabilities.cpp
+  src/shader/number_bindings.cpp
   src/shader/outline.cpp
   src/shader/reflect.cpp
   src/shader/repair.cpp
+  src/shader/restore_text.cpp
   src/shader/source_files.cpp
   src/shader/workgroup.cpp)
 add_library(Heddle::shader ALIAS heddle_shader)

@@ -27,10 +27,22 @@ target_link_libraries(heddle_cpu_primitives PUBLIC heddle_cpu_runtime)
 # The target of Debian's xsimd links to a library that does not exist.
 target_include_directories(heddle_cpu_primitives SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
 
+add_library(heddle_cpu_checker STATIC
+  src/checker/barriers.cpp
+  src/checker/findings.cpp
+  src/checker/format.cpp
+  src/checker/printout.cpp
+  src/checker/probed_kernel.cpp
+  src/checker/races.cpp
+  src/checker/shadow.cpp
+  src/checker/table.cpp)
+target_link_libraries(heddle_cpu_checker PUBLIC heddle_cpu_runtime PRIVATE fmt::fmt)
+
 add_library(heddle_cpu_device STATIC src/device.cpp)
 target_link_libraries(heddle_cpu_device
   PUBLIC heddle_cpu_runtime
-  PRIVATE heddle_cpu_compiler heddle_cpu_primitives StaticLLVM::StaticLLVM fmt::fmt)
+  PRIVATE heddle_cpu_checker heddle_cpu_compiler heddle_cpu_primitives
+          StaticLLVM::StaticLLVM fmt::fmt)
 
 heddle_add_plugin(heddle-cpu SOURCES src/plugin.cpp LIBRARIES heddle_cpu_device)
 target_compile_definitions(heddle-cpu PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

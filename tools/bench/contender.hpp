@@ -28,6 +28,8 @@ struct Contender {
   std::function<std::unique_ptr<Trial>(const Workload&)> prepare;
   /// In place of `prepare`: it stands for the fastest of these, kernel by kernel.
   std::vector<std::string> best_of;
+  /// Its memory is measured too.
+  bool is_weighed = false;
 };
 
 inline std::vector<std::byte> copy_of(std::span<const std::byte> bytes) {

@@ -1,6 +1,7 @@
 #include "bench/measure.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <thread>
 
 #include "timing.hpp"
@@ -8,10 +9,32 @@
 namespace heddle::bench {
 namespace {
 
+/// The most bytes that have been resident since the last call.
+double take_peak_memory() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kibibytes = 0;
+  if (!(status >> kibibytes) || !(std::ofstream("/proc/self/clear_refs") << '5' << std::flush)) {
+    throw std::runtime_error("the peak of resident memory cannot be read or reset");
+  }
+  return kibibytes * 1024;
+}
+
+double weigh(Trial& trial, const Workload& workload) {
+  double buffers = 0;
+  for (const Data& data : workload.buffers) buffers += static_cast<double>(data.bytes().size());
+  take_peak_memory();
+  const double before = take_peak_memory();
+  trial.run();
+  return 1 + (take_peak_memory() - before) / buffers;
+}
+
 struct Entrant {
   std::unique_ptr<Trial> trial;
   std::vector<double> samples;
   std::optional<std::string> fault;
+  std::optional<double> memory;
 
   /// One contender's failure leaves the others' figures standing.
   template <class Action>
@@ -28,6 +51,7 @@ struct Entrant {
     if (!trial) return;
     trial->run();
     fault = workload.find_fault(trial->output());
+    if (contender.is_weighed) memory = weigh(*trial, workload);
   }
 
   void take_turn(const Effort& effort) {
@@ -44,7 +68,7 @@ struct Entrant {
 
   [[nodiscard]] Result result() const {
     if (fault || samples.empty()) return {.fault = fault};
-    return {.median_ms = timing::median(samples), .launches = samples.size()};
+    return {.median_ms = timing::median(samples), .launches = samples.size(), .memory = memory};
   }
 };
 

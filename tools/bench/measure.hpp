@@ -10,6 +10,8 @@ struct Result {
   std::size_t launches = 0;
   /// A wrong result or an error. There is then no time.
   std::optional<std::string> fault;
+  /// Where it is weighed: its buffers and the most that a launch took besides, over its buffers.
+  std::optional<double> memory;
 };
 
 struct Row {

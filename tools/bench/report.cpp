@@ -28,6 +28,7 @@ Json to_json(const Row& row, std::size_t contender) {
   if (!result.median_ms) return nullptr;
   Json json = {{"median_ms", *result.median_ms}, {"launches", result.launches}};
   if (const auto ratio = row.ratio(contender)) json["ratio"] = *ratio;
+  if (result.memory) json["memory_over_buffers"] = *result.memory;
   return json;
 }
 
@@ -58,6 +59,9 @@ std::string table_row(const Report& report, const Row& row) {
   };
   std::string text = line(report, row.kernel, row.size, time, ratio);
   for (std::size_t i = 0; i < row.results.size(); ++i) {
+    if (const auto memory = row.results[i].memory) {
+      text.insert(text.size() - 1, fmt::format("  memory {:.1f} x the buffers", *memory));
+    }
     if (const auto& fault = row.results[i].fault) {
       text += fmt::format("  {}: {}\n", report.contenders[i].name, *fault);
     }

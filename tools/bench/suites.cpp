@@ -20,11 +20,18 @@ std::unique_ptr<Trial> glsl_trial(const Device& device, const Workload& workload
                       workload, pacing);
 }
 
+std::unique_ptr<Trial> checked_trial(const Device& device, const Workload& workload) {
+  const Kernel kernel = device.compile(kernel_definition(workload.kernel),
+                                       KernelConfiguration().set_check(Check::on));
+  return heddle_trial(device.runtime(), kernel, workload);
+}
+
 /// A measurement neither depends on earlier runs nor fills the user's cache, and no configuration
 /// file can slow one side down.
 Runtime measured_runtime(const ContenderSettings& settings, unsigned threads = 0) {
   RuntimeOptions options;
   options.set_disk_cache(false)
+      .set_check(Check::off)
       .set_backend_option("cpu", "threads", std::to_string(threads))
       .set_backend_option("cpu", "bounds", "checked")
       .set_backend_option("vulkan", "validation", "false")
@@ -42,6 +49,12 @@ ContenderEntry on_cpu(std::string name, Prepare prepare = glsl_trial<>, unsigned
   return {std::move(name), [=](const ContenderSettings& settings) {
             return on_device(measured_runtime(settings, threads).device("cpu"), prepare);
           }};
+}
+
+Contender checked(const ContenderSettings& settings) {
+  Contender contender = on_device(measured_runtime(settings).device("cpu"), checked_trial);
+  contender.is_weighed = true;
+  return contender;
 }
 
 ContenderEntry on_chosen_device(std::string name, Prepare prepare) {
@@ -139,6 +152,7 @@ std::vector<Suite> suites(unsigned cores) {
       {"kernels", all_of(catalogue()), cpu_peers},
       {"styles", all_of(style_catalogue()), cpu_peers},
       {"untuned", all_of(untuned_catalogue()), {on_cpu("cpu"), lavapipe()}},
+      {"checking", every_kernel(), {on_cpu("cpu"), {"checked", checked}}},
       {"threads", only({"mandelbrot", "nbody", "matmul", "monte_carlo"}), thread_counts(cores)},
       {"launch",
        thousand_launches,

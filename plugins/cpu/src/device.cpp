@@ -10,6 +10,8 @@
 #include <heddle/sdk/build_id.hpp>
 #include <heddle/sdk/error.hpp>
 
+#include "checker/probed_kernel.hpp"
+#include "checker/table.hpp"
 #include "compiler/compile.hpp"
 #include "primitives/primitives.hpp"
 #include "runtime/buffer.hpp"
@@ -33,7 +35,7 @@ constexpr std::uint64_t features =
     HEDDLE_FEATURE_PARTIAL_DISPATCH | HEDDLE_FEATURE_STOP_RUNNING | HEDDLE_FEATURE_HOST_MEMORY |
     HEDDLE_FEATURE_INT8 | HEDDLE_FEATURE_INT16 | HEDDLE_FEATURE_INT64 | HEDDLE_FEATURE_FLOAT16 |
     HEDDLE_FEATURE_FLOAT64 | HEDDLE_FEATURE_ATOMIC_INT64 | HEDDLE_FEATURE_ATOMIC_FLOAT_ADD |
-    HEDDLE_FEATURE_SUBGROUPS | HEDDLE_FEATURE_PRIMITIVES;
+    HEDDLE_FEATURE_SUBGROUPS | HEDDLE_FEATURE_PRIMITIVES | HEDDLE_FEATURE_CHECKING;
 
 std::uint32_t choose_subgroup_size(std::optional<std::uint32_t> required) {
   const std::uint32_t size = required.value_or(default_subgroup_size);
@@ -131,8 +133,10 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
       cpu::compile(shader, {.isa = settings.isa,
                             .subgroup_size = subgroup_size,
                             .optimisation = request.optimisation,
-                            .check_bounds = request.check_bounds && settings.check_bounds,
-                            .options = request.options});
+                            .check_bounds = (request.check_bounds && settings.check_bounds) ||
+                                            request.checking != sdk::Checking::off,
+                            .options = request.options,
+                            .checking = request.checking});
   return pack({.isa = settings.isa,
                .object = std::move(compiled.object),
                .slot_count = count_slots(shader.description),
@@ -143,7 +147,8 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
                .info = {.workgroup_size = shader.workgroup_size,
                         .subgroup_size = subgroup_size,
                         .shared_memory_size = static_cast<std::uint32_t>(shader.shared_memory_size),
-                        .plan = std::move(compiled.plan)}});
+                        .plan = std::move(compiled.plan)},
+               .probes = pack(compiled.probes)});
 }
 
 std::unique_ptr<sdk::Kernel> Device::load(std::span<const std::byte> code) {
@@ -157,6 +162,7 @@ std::unique_ptr<sdk::Kernel> Device::load(std::span<const std::byte> code) {
   sdk::Pairs& plan = image.info.plan;
   plan.insert(std::ranges::find(plan, "note", &sdk::Pair::key),
               {"threads", std::to_string(threads_)});
+  if (!image.probes.empty()) return std::make_unique<ProbedKernel>(image);
   return std::make_unique<Kernel>(image);
 }
 

@@ -20,6 +20,11 @@ struct EntryArguments {
   /// Long loops poll this, and the entry returns early once it is not 0.
   const std::atomic<std::uint32_t>* stop;
   std::uint32_t grid[3];
+  /// Only for a kernel that has probes. A bit of `mask` is set for each active lane, counting from
+  /// the local index `first`. `values` has the probe's first value for every lane, then its second.
+  void (*probe)(void* context, std::uint32_t probe, std::uint32_t first, std::uint64_t mask,
+                const std::uint64_t* values) = nullptr;
+  void* probe_context = nullptr;
 };
 
 inline constexpr std::size_t scratch_alignment = 64;

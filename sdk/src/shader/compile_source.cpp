@@ -13,6 +13,7 @@
 #include "compiler_log.hpp"
 #include "lexer.hpp"
 #include "measure_source.hpp"
+#include "restore_text.hpp"
 #include "source_files.hpp"
 #include "workgroup.hpp"
 
@@ -196,6 +197,7 @@ CompiledSource compile_source(const TranslateRequest& request) {
   compiled.size_is_open = is_hlsl && !has_size;
   compiled.spirv = is_hlsl ? compile_hlsl(expanded, name, compiled.entry_point)
                            : compile_glsl(shaderc, files.root(), source, request.entry_point);
+  compiled.spirv = restore_text(compiled.spirv, files);
   return compiled;
 }
 

@@ -69,7 +69,11 @@ std::size_t Lexer::token_size() const {
   if (rest_.size() < 2) return rest_.size();
   const char first = rest_[0];
   if (first == '"') {
-    const std::size_t end = std::min(rest_.find_first_of("\"\n", 1), rest_.size());
+    std::size_t end = 1;
+    while (end < rest_.size() && rest_[end] != '"' && rest_[end] != '\n') {
+      end += rest_[end] == '\\' ? 2 : 1;
+    }
+    end = std::min(end, rest_.size());
     return rest_.substr(end).starts_with('"') ? end + 1 : end;
   }
   if (is_word_part(first)) {

@@ -52,6 +52,12 @@ SourceFiles::SourceFiles(std::string name, std::string_view bytes, Includer incl
   }
 }
 
+std::vector<const IncludedFile*> SourceFiles::all() const {
+  std::vector<const IncludedFile*> files{&root_};
+  for (const auto& [key, file] : files_) files.push_back(&file.whole);
+  return files;
+}
+
 void SourceFiles::rewind() {
   open_ = {root_.path};
   seen_.clear();

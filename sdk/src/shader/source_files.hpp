@@ -23,6 +23,8 @@ class SourceFiles {
   SourceFiles(std::string name, std::string_view bytes, Includer includer);
 
   [[nodiscard]] const IncludedFile& root() const { return root_; }
+  /// The root, and then each file that has been read, perhaps more than once.
+  [[nodiscard]] std::vector<const IncludedFile*> all() const;
 
   /// Starts a pass over the source.
   void rewind();

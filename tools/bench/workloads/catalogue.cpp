@@ -24,4 +24,12 @@ std::span<const CatalogueEntry> catalogue() {
   return entries;
 }
 
+std::vector<CatalogueEntry> every_kernel() {
+  std::vector<CatalogueEntry> all;
+  for (const auto part : {catalogue(), style_catalogue(), untuned_catalogue()}) {
+    all.insert(all.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
 }  // namespace heddle::bench

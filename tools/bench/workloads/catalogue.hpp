@@ -20,6 +20,9 @@ std::span<const CatalogueEntry> style_catalogue();
 /// Kernels that no change to the compiler has been made for. Keep it so: they show what users get.
 std::span<const CatalogueEntry> untuned_catalogue();
 
+/// All three.
+std::vector<CatalogueEntry> every_kernel();
+
 // Bound by arithmetic.
 Workload black_scholes(std::uint32_t n);
 Workload mandelbrot(std::uint32_t n);

@@ -99,6 +99,12 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
                         .keeps_denormals = function.keeps_denormals,
                         .plan = describe_plan(function, options.isa)};
   machine.optimise(code.module());
+  kernel.probes = std::move(function.probes);
+  kernel.probes.lanes = function.lanes;
+  if (options.checking != sdk::Checking::off) {
+    kernel.plan.insert(kernel.plan.begin() + 1,
+                       {"check", options.checking == sdk::Checking::on ? "on" : "on, with NaN"});
+  }
 
   if (dumps.contains("steps")) kernel.plan.push_back({"dump.steps", steps});
   if (dumps.contains("ir")) kernel.plan.push_back({"dump.ir", print(function)});

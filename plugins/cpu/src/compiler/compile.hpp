@@ -3,6 +3,7 @@
 #include <heddle/sdk/shader/front_end.hpp>
 
 #include "isa.hpp"
+#include "probes.hpp"
 
 namespace heddle::cpu {
 
@@ -18,6 +19,7 @@ struct CompileOptions {
   bool check_bounds = true;
   /// The kernel configuration's options.
   sdk::Pairs options;
+  sdk::Checking checking = sdk::Checking::off;
 };
 
 struct CompiledKernel {
@@ -32,6 +34,7 @@ struct CompiledKernel {
   std::uint32_t bundle = 1;
   bool keeps_denormals = false;
   sdk::Pairs plan;
+  ProbeTable probes;
 };
 
 /// Compiles a shader to machine code. Safe to call from several threads. Throws `sdk::Error`.

@@ -17,7 +17,7 @@ constexpr int max_unrolling_rounds = 3;
 ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& options,
                        std::uint32_t lanes, bool may_span, const StepObserver& observe) {
   using namespace passes;
-  ir::Function function = read(shader, options.subgroup_size);
+  ir::Function function = read(shader, options.subgroup_size, options.checking);
   const bool may_grow =
       options.optimisation == HEDDLE_OPTIMISE_O2 || options.optimisation == HEDDLE_OPTIMISE_O3;
   const auto finish = [&](std::string_view step) {

@@ -28,6 +28,7 @@ sdk::Bytes pack(const KernelImage& image) {
       .write(image.info.subgroup_size)
       .write(image.info.shared_memory_size)
       .write(image.info.plan)
+      .write(image.probes)
       .take();
 }
 
@@ -44,7 +45,8 @@ KernelImage unpack(std::span<const std::byte> code) {
                     .info = {.workgroup_size = reader.read<sdk::Dim3>(),
                              .subgroup_size = reader.read<std::uint32_t>(),
                              .shared_memory_size = reader.read<std::uint32_t>(),
-                             .plan = reader.read<sdk::Pairs>()}};
+                             .plan = reader.read<sdk::Pairs>()},
+                    .probes = reader.read<sdk::Bytes>()};
   if (!reader.at_end() || name(image.isa).empty() || image.bundle == 0) refuse();
   return image;
 }

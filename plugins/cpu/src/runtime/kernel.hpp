@@ -15,6 +15,8 @@ struct KernelImage {
   std::uint32_t bundle = 1;
   bool keeps_denormals = true;
   sdk::KernelInfo info;
+  /// Empty unless the code has any.
+  sdk::Bytes probes;
 };
 
 [[nodiscard]] sdk::Bytes pack(const KernelImage& image);

@@ -1,5 +1,7 @@
 #include "compiler/emit/entry_function.hpp"
 
+#include <algorithm>
+
 #include "compiler/emit/arithmetic.hpp"
 #include "compiler/emit/control_flow.hpp"
 #include "compiler/emit/memory.hpp"
@@ -22,6 +24,24 @@ void declare(Code& code) {
   code.add_attribute(code.function(), scratch + 1, "align", scratch_alignment);
   // LLVM would otherwise halve AVX-512 registers.
   LLVMAddTargetDependentFunctionAttr(code.function(), "prefer-vector-width", "512");
+}
+
+void emit_probe(Lanes& lanes, Storage& storage, const Node& node) {
+  const Code& code = lanes.code;
+  const Value values = storage.probe_values();
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    code.store(lanes.vector(node.operands[i]),
+               code.advance(values, code.u64(i * lanes.count), code.int_type(64)));
+  }
+  const auto field = [&](std::size_t at) { return storage.argument(code.pointer_type(), at); };
+  std::array given{field(offsetof(EntryArguments, probe_context)), code.u32(node.immediate),
+                   storage.vector_base, lanes.to_bits(lanes.active_mask()), values};
+  std::array<LLVMTypeRef, given.size()> types{};
+  std::ranges::transform(given, types.begin(), LLVMTypeOf);
+  LLVMTypeRef type =
+      LLVMFunctionType(LLVMVoidTypeInContext(code.context()), types.data(), types.size(), 0);
+  LLVMBuildCall2(code, type, field(offsetof(EntryArguments, probe)), given.data(), given.size(),
+                 "");
 }
 
 void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& group,
@@ -55,6 +75,7 @@ void emit_simple(Lanes& lanes, Storage& storage, const std::array<Value, 3>& gro
       return;
     case Op::restore:
       return lanes.define(node, code.load(lanes.type(node), storage.saved(node.immediate)));
+    case Op::probe: return emit_probe(lanes, storage, node);
     case Op::clock: return lanes.define(node, code.intrinsic("llvm.readcyclecounter", {}, {}));
     case Op::fence: LLVMBuildFence(code, LLVMAtomicOrderingAcquireRelease, 0, ""); return;
     default: return lanes.define(node, emit_arithmetic(lanes, node));

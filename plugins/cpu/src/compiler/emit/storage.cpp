@@ -100,6 +100,15 @@ Value Storage::sink() {
   return sink_;
 }
 
+Value Storage::probe_values() {
+  if (probe_values_ != nullptr) return probe_values_;
+  std::size_t most = 0;
+  walk(function_.body, [&](const ir::Node& node) {
+    if (node.op == ir::Op::probe) most = std::max(most, node.operands.size());
+  });
+  return probe_values_ = reserve(most * lanes_.count * sizeof(std::uint64_t));
+}
+
 Value Storage::group_count(std::uint64_t axis) {
   return argument(code_.int_type(32),
                   offsetof(EntryArguments, grid) + axis * sizeof(std::uint32_t));

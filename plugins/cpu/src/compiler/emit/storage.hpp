@@ -35,11 +35,14 @@ class Storage {
 
   Value group_count(std::uint64_t axis);
   Value stop_flag();
+  /// Room for the values of any one probe.
+  Value probe_values();
+  /// A field of the entry's arguments.
+  Value argument(LLVMTypeRef type, std::size_t offset);
 
   [[nodiscard]] std::uint64_t scratch_size() const { return scratch_size_; }
 
  private:
-  Value argument(LLVMTypeRef type, std::size_t offset);
   Value range_field(const ir::Object& bound, LLVMTypeRef type, std::size_t offset);
   Value reserve(std::uint64_t size);
   Value own_copy(Value first, std::uint64_t bytes_per_lane);
@@ -54,6 +57,7 @@ class Storage {
   std::map<std::uint64_t, Value> saved_;
   Value zeros_ = nullptr;
   Value sink_ = nullptr;
+  Value probe_values_ = nullptr;
   std::uint64_t scratch_size_ = 0;
 };
 

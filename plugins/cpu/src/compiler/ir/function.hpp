@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "compiler/ir/op.hpp"
+#include "probes.hpp"
 
 namespace heddle::cpu::ir {
 
@@ -92,6 +93,7 @@ struct Function {
   Nodes body;
   std::vector<Object> objects;
   std::vector<SavedValue> saved;
+  ProbeTable probes;
   std::vector<std::string> locations{""};  ///< "file:line", or empty.
   std::array<std::uint32_t, 3> workgroup_size{1, 1, 1};
   /// A subgroup's invocations communicate, so they must be the lanes of one vector.

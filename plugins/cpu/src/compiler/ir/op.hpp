@@ -120,6 +120,7 @@ enum class Kind : std::uint8_t {
   X(atomic_by_lane, effect, 40) /* The same, once for each active lane. */                        \
   X(save, effect, 1)            /* [value] to this vector's copy of saved value `immediate`. */   \
   X(restore, observing, 1)                                                                        \
+  X(probe, effect, 30)  /* [64-bit values] of the function's probe `immediate`. */                \
   X(fence, effect, 0)   /* Orders buffer accesses for other workgroups. */                        \
   X(barrier, effect, 0)                                                                           \
   X(block, control, 0)     /* Left only by an exit, which gives its `results`. */                 \

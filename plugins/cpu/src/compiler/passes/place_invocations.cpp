@@ -46,7 +46,8 @@ class TraitFinder {
         return value->op == Op::result ? value->varying() : by_row_[value];
       };
       by_row_[node] = node->op == Op::local_row || std::ranges::any_of(node->operands, by_row);
-      traits.cooperates |= node->op == Op::barrier;
+      // The checker follows one workgroup at a time.
+      traits.cooperates |= node->op == Op::barrier || node->op == Op::probe;
       traits.sees_group |=
           node->op == Op::local_index || (node->op == Op::group_id && node->immediate == 0);
       if (node->op == Op::loop) {

@@ -1,9 +1,11 @@
 add_library(heddle_cpu_reader STATIC
   access.cpp
+  access_checks.cpp
   arithmetic.cpp
   atomics.cpp
   barriers.cpp
   built_ins.cpp
+  checks.cpp
   composites.cpp
   context.cpp
   control_flow.cpp
@@ -14,7 +16,10 @@ add_library(heddle_cpu_reader STATIC
   memory.cpp
   module.cpp
   number.cpp
+  probing.cpp
   read.cpp
+  result_uses.cpp
+  source_lines.cpp
   subgroups.cpp
   types.cpp
   usage.cpp

@@ -2,7 +2,6 @@
 #include "compiler/read/instructions.hpp"
 
 namespace heddle::cpu::reader {
-namespace {
 
 using ir::Op;
 
@@ -29,6 +28,8 @@ std::optional<Op> atomic_operation(spv::Op opcode) {
     default: return std::nullopt;
   }
 }
+
+namespace {
 
 Number operand_of(Context& c, Instruction in, Number zero) {
   switch (in.opcode()) {

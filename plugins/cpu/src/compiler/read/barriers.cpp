@@ -9,12 +9,14 @@ bool spans_workgroups(std::uint64_t scope) {
 
 }  // namespace
 
-void order_buffers(Context& c, Id scope, Id semantics, std::uint32_t ways) {
+bool orders_buffers(const Context& c, Id scope, Id semantics, std::uint32_t ways) {
   const std::uint64_t flags = c.module.bits(semantics);
-  if (spans_workgroups(c.module.bits(scope)) && (flags & ways) != 0 &&
-      (flags & spv::MemorySemanticsUniformMemoryMask) != 0) {
-    c.b.append(ir::Op::fence);
-  }
+  return spans_workgroups(c.module.bits(scope)) && (flags & ways) != 0 &&
+         (flags & spv::MemorySemanticsUniformMemoryMask) != 0;
+}
+
+void order_buffers(Context& c, Id scope, Id semantics, std::uint32_t ways) {
+  if (orders_buffers(c, scope, semantics, ways)) c.b.append(ir::Op::fence);
 }
 
 bool Barriers::read(Instruction instruction) {

@@ -23,7 +23,9 @@ class Barriers {
   bool has_control_barrier_ = false;
 };
 
-/// Adds a fence if the semantics order buffers beyond the workgroup in one of the given `ways`.
+/// Whether the semantics order buffers beyond the workgroup in one of the given `ways`.
+bool orders_buffers(const Context& context, Id scope, Id semantics, std::uint32_t ways);
+/// Adds a fence if they do.
 void order_buffers(Context& context, Id scope, Id semantics, std::uint32_t ways);
 
 inline constexpr std::uint32_t two_way = std::uint32_t{spv::MemorySemanticsAcquireReleaseMask} |

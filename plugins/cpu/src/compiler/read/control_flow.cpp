@@ -34,7 +34,9 @@ struct Case {
 /// Builds one call of one function.
 class Call {
  public:
-  Call(Context& context, Barriers& barriers) : c_(context), b_(context.b), barriers_(barriers) {}
+  /// `is_last` if the invocation ends when it returns.
+  Call(Context& context, Barriers& barriers, Checks* checks, bool is_last)
+      : c_(context), b_(context.b), barriers_(barriers), checks_(checks), is_last_(is_last) {}
 
   /// Leaves what the function returns in `result`.
   void run(Id function, std::span<const Id> arguments, Pointer result) {
@@ -42,6 +44,9 @@ class Call {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       Value& parameter = values_[routine.parameters[i]] = c_.value(arguments[i]);
       parameter.owns_place = false;
+      if (checks_ != nullptr) {
+        checks_->accesses.name_parameter(routine.parameters[i], parameter.place);
+      }
     }
     result_ = std::move(result);
     Values* const caller = std::exchange(c_.locals, &values_);
@@ -56,10 +61,25 @@ class Call {
   /// Builds everything that follows a branch to `label`, up to the end of the construct.
   void go_to(Id label) {
     while (label != nowhere && b_.reachable()) {
-      if (is_exit(label)) return b_.exit(exits_[label]);
+      if (is_exit(label)) {
+        if (label == merged_return_ && label != innermost_) leave_early();
+        return b_.exit(exits_[label]);
+      }
       const Block& block = c_.module.block(label);
       label = block.merge.opcode() == spv::OpLoopMerge ? loop(label, block) : straight(block);
     }
+  }
+
+  void leave_early() {
+    if (checks_ != nullptr && is_last_) checks_->leave();
+  }
+
+  /// Whether nothing is left to do in this call after a block's statements.
+  [[nodiscard]] bool only_returns(const Block& block) const {
+    const Instruction last = block.terminator.instruction;
+    if (last.opcode() != spv::OpBranch) return last.opcode() == spv::OpReturn;
+    const Block& next = c_.module.block(last[0]);
+    return next.statements.empty() && next.merge.opcode() == spv::OpNop && only_returns(next);
   }
 
   [[nodiscard]] bool is_exit(Id label) const {
@@ -82,6 +102,7 @@ class Call {
     const Id merge = block.merge[0];
     const Id continuing = block.merge[1];
     b_.location = block.terminator.location;
+    if (checks_ != nullptr) ++checks_->accesses.loops;
     until(merge, [&] {
       b_.loop({}, [&](Node& node) {
         node.unroll = (block.merge[2] & spv::LoopControlUnrollMask) != 0;
@@ -90,6 +111,7 @@ class Call {
         if (b_.reachable()) b_.append(Op::repeat);
       });
     });
+    if (checks_ != nullptr) --checks_->accesses.loops;
     return merge;
   }
 
@@ -97,8 +119,15 @@ class Call {
   Id straight(const Block& block) {
     for (const Statement& statement : block.statements) {
       b_.location = statement.location;
-      read(statement.instruction);
+      if (checks_ != nullptr) checks_->before(statement.instruction);
+      if (statement.instruction.opcode() == spv::OpFunctionCall) {
+        call(statement.instruction,
+             is_last_ && &statement == &block.statements.back() && only_returns(block));
+      } else {
+        read(statement.instruction);
+      }
       if (!b_.reachable()) return nowhere;
+      if (checks_ != nullptr) checks_->after(statement.instruction);
     }
     b_.location = block.terminator.location;
     barriers_.note_other_instruction();
@@ -108,6 +137,10 @@ class Call {
     const Instruction terminator = block.terminator.instruction;
     if (block.merge.opcode() != spv::OpSelectionMerge) return branch(terminator, nowhere);
     const Id merge = block.merge[0];
+    if (terminator.opcode() == spv::OpSwitch && terminator.operands(2).empty()) {
+      const Block& after = c_.module.block(merge);
+      if (after.statements.empty() && only_returns(after)) merged_return_ = merge;
+    }
     until(merge, [&] { go_to(branch(terminator, merge)); });
     return merge;
   }
@@ -119,7 +152,10 @@ class Call {
       case spv::OpSwitch: return choose_case(terminator);
       case spv::OpReturnValue: c_.memory.store(result_, c_.value(terminator[0])); [[fallthrough]];
       case spv::OpReturn:
-      case spv::OpUnreachable: b_.exit(body_); return nowhere;
+      case spv::OpUnreachable:
+        if (innermost_ != nowhere) leave_early();
+        b_.exit(body_);
+        return nowhere;
       default: c_.refuse(terminator);
     }
   }
@@ -253,23 +289,23 @@ class Call {
   void read(Instruction instruction) {
     if (barriers_.read(instruction)) return;
     barriers_.note_other_instruction();
-    if (instruction.opcode() == spv::OpFunctionCall) return call(instruction);
     if (instruction.opcode() == spv::OpPhi) {
       return c_.define(instruction, c_.memory.load(variable_of(instruction[0], instruction[1])));
     }
     b_.precise = instruction.operands().size() > 2 &&
                  c_.module.decoration(instruction[1], spv::DecorationNoContraction);
     for (const auto family : {read_access, read_composite, read_arithmetic, read_linear_algebra,
-                              read_subgroup, read_extended, read_atomic}) {
+                              read_subgroup, read_print, read_extended, read_atomic}) {
       if (family(c_, instruction)) return;
     }
     c_.refuse(instruction);
   }
 
-  void call(Instruction instruction) {
+  void call(Instruction instruction, bool is_last) {
+    barriers_.note_other_instruction();
     const Type& type = c_.result_type(instruction);
     const Pointer result = type.scalars == 0 ? Pointer{&type} : c_.memory.allocate(type);
-    Call(c_, barriers_).run(instruction[2], instruction.operands(3), result);
+    Call(c_, barriers_, checks_, is_last).run(instruction[2], instruction.operands(3), result);
     if (!b_.reachable()) return;
     c_.define(instruction,
               type.is_large() ? Value{&type, {}, result, true} : c_.memory.load(result));
@@ -278,6 +314,10 @@ class Call {
   Context& c_;
   ir::Builder& b_;
   Barriers& barriers_;
+  Checks* checks_;
+  bool is_last_;
+  /// The end of the `switch` with no cases that spirv-opt turns early returns into breaks from.
+  Id merged_return_ = nowhere;
   Values values_;
   std::unordered_map<Id, Pointer> phis_;
   std::unordered_map<Id, Node*> exits_;
@@ -288,9 +328,9 @@ class Call {
 
 }  // namespace
 
-void read_entry_point(Context& context) {
+void read_entry_point(Context& context, Checks* checks) {
   Barriers barriers(context);
-  Call(context, barriers).run(context.module.entry_point(), {}, {});
+  Call(context, barriers, checks, true).run(context.module.entry_point(), {}, {});
 }
 
 }  // namespace heddle::cpu::reader

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "compiler/read/context.hpp"
+#include "compiler/read/checks.hpp"
 
 namespace heddle::cpu::reader {
 
 /// Builds the body of the entry point, with every call inlined.
-void read_entry_point(Context& context);
+/// `checks` may be null.
+void read_entry_point(Context& context, Checks* checks);
 
 }  // namespace heddle::cpu::reader

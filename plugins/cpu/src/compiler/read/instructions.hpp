@@ -14,4 +14,7 @@ bool read_extended(Context& context, Instruction instruction);
 bool read_subgroup(Context& context, Instruction instruction);
 bool read_atomic(Context& context, Instruction instruction);
 
+/// What an atomic instruction combines its operand with; nothing for any other.
+std::optional<ir::Op> atomic_operation(spv::Op opcode);
+
 }  // namespace heddle::cpu::reader

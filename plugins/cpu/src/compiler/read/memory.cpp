@@ -86,15 +86,20 @@ Pointer Memory::advance(const Value& pointer, Node* count) {
   return assemble(*pointer.type, std::move(scalars)).place;
 }
 
+Node* Memory::offset_of(const ir::Address& address) {
+  Number offset(b_, b_.u64(address.offset));
+  for (std::size_t i = 0; i < address.indices.size(); ++i) {
+    const Number index = Number(b_, address.indices[i]).resize(ir::Type::i64);
+    offset = offset + index * index.bits(address.strides[i]);
+  }
+  return offset;
+}
+
 Nodes Memory::flatten(const Value& value) {
   if (value.type->shape != Shape::pointer) return value.scalars;
   Nodes scalars(2, b_.u64(0));
   for (const auto& [condition, address] : value.place.targets) {
-    Number offset(b_, b_.u64(address.offset));
-    for (std::size_t i = 0; i < address.indices.size(); ++i) {
-      const Number index = Number(b_, address.indices[i]).resize(ir::Type::i64);
-      offset = offset + index * index.bits(address.strides[i]);
-    }
+    Node* offset = offset_of(address);
     scalars[0] = b_.select(condition, b_.u64(std::uint64_t{address.object} + 1), scalars[0]);
     scalars[1] = b_.select(condition, offset, scalars[1]);
   }

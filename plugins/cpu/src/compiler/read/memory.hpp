@@ -1,12 +1,15 @@
 // Pointers and values, and moving the one through the other.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/read/types.hpp"
 
 namespace heddle::cpu::reader {
+
+struct Origin;
 
 struct Target {
   ir::Node* condition;
@@ -20,6 +23,8 @@ struct Pointer {
   std::vector<Target> targets;
   /// It points to an array of blocks, and each target is an element.
   bool spans_bindings = false;
+  /// Only in a checked kernel.
+  std::shared_ptr<const Origin> origin;
 };
 
 struct Value {
@@ -46,6 +51,9 @@ class Memory {
   Pointer advance(const Value& pointer, ir::Node* count);
   /// The bytes between the array elements that a pointer steps over.
   static std::uint64_t step(const Value& pointer);
+
+  /// In bytes, as 64 bits.
+  ir::Node* offset_of(const ir::Address& address);
 
   Value load(const Pointer& pointer);
   void store(const Pointer& pointer, const Value& value);

@@ -59,6 +59,9 @@ void Module::declare(Instruction instruction) {
     case spv::OpEntryPoint: entry_point_ = instruction[1]; break;
     case spv::OpExecutionMode: modes_.push_back(instruction); break;
     case spv::OpName: names_.try_emplace(instruction[0], instruction.string(1)); break;
+    case spv::OpMemberName:
+      member_names_[{instruction[0], instruction[1]}] = instruction.string(2);
+      break;
     case spv::OpString:
     case spv::OpExtInstImport: names_[instruction[0]] = instruction.string(1); break;
     case spv::OpDecorate:
@@ -71,6 +74,7 @@ void Module::declare(Instruction instruction) {
     case spv::OpTypeBool: types_[instruction[0]] = scalar_type(ir::Type::b1); break;
     case spv::OpTypeInt:
       types_[instruction[0]] = scalar_type(ir::integer_type(instruction[1]));
+      types_[instruction[0]].is_signed = instruction[2] != 0;
       break;
     case spv::OpTypeFloat:
       types_[instruction[0]] = scalar_type(ir::float_type(instruction[1]));
@@ -112,9 +116,8 @@ void Module::declare_structure(Instruction instruction) {
   std::vector<Member> members;
   bool is_coherent = false;
   for (const Id member_type : instruction.operands(1)) {
-    const auto find = [&, index = static_cast<std::uint32_t>(members.size())](auto kind) {
-      return decoration(id, kind, index);
-    };
+    const auto index = static_cast<std::uint32_t>(members.size());
+    const auto find = [&](auto kind) { return decoration(id, kind, index); };
     const Layout layout{
         .is_explicit = true,
         .row_major = find(spv::DecorationRowMajor) && holds_matrices(type(member_type)),
@@ -122,8 +125,11 @@ void Module::declare_structure(Instruction instruction) {
     members.push_back({.type = &type(member_type),
                        .layout = layout,
                        .explicit_offset = find(spv::DecorationOffset).value_or(0),
-                       .built_in = find(spv::DecorationBuiltIn)});
-    is_coherent |= find(spv::DecorationCoherent) || find(spv::DecorationVolatile);
+                       .built_in = find(spv::DecorationBuiltIn),
+                       .name = member_names_[{id, index}],
+                       .is_coherent = find(spv::DecorationCoherent).has_value(),
+                       .is_volatile = find(spv::DecorationVolatile).has_value()});
+    is_coherent |= members.back().is_coherent || members.back().is_volatile;
   }
   Type& structure = types_[id];
   structure = structure_type(std::move(members));

@@ -74,6 +74,7 @@ class Module {
   std::unordered_map<Id, Type> types_;
   std::unordered_map<Id, Instruction> constants_;
   std::unordered_map<Id, std::string_view> names_;
+  std::map<std::pair<Id, std::uint32_t>, std::string_view> member_names_;
   std::map<std::tuple<Id, std::uint32_t, std::uint32_t>, std::uint32_t> decorations_;
   std::unordered_map<Id, Block> blocks_;
   std::unordered_map<Id, Routine> routines_;

@@ -42,6 +42,7 @@ Type sequence_type(Shape shape, const Type& element, std::uint64_t length) {
           .scalars = times(element.scalars, length),
           .size = times(element.size, length),
           .alignment = element.alignment,
+          .is_signed = element.is_signed,
           .is_coherent = element.is_coherent};
 }
 
@@ -84,6 +85,16 @@ Part part_of(const Type& composite, Layout layout, std::uint64_t index) {
   const Member& member = composite.members.at(index);
   if (!layout.is_explicit) return {member.type, {}, member.natural_offset, member.first_scalar};
   return {member.type, member.layout, member.explicit_offset, member.first_scalar};
+}
+
+std::uint64_t extent(const Type& type, Layout layout) {
+  if (type.shape == Shape::scalar) return type.size;
+  std::uint64_t end = 0;
+  for (auto i = type.shape == Shape::structure ? 0 : type.length - 1; i < type.length; ++i) {
+    const Part part = part_of(type, layout, i);
+    end = std::max(end, part.offset + extent(*part.type, part.layout));
+  }
+  return end;
 }
 
 std::vector<Leaf> leaves(const Type& type, Layout layout) {

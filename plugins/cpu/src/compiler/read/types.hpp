@@ -33,6 +33,9 @@ struct Member {
   std::uint64_t natural_offset = 0;
   std::uint64_t first_scalar = 0;
   std::optional<std::uint32_t> built_in;
+  std::string_view name;
+  bool is_coherent = false;
+  bool is_volatile = false;
 };
 
 struct Type {
@@ -46,6 +49,7 @@ struct Type {
   std::uint64_t alignment = 1;
   std::uint32_t array_stride = 0;
   spv::StorageClass storage = spv::StorageClassFunction;
+  bool is_signed = false;  ///< Of an integer, or a vector of them.
   bool is_block = false;
   bool is_coherent = false;  ///< Some part of it is coherent or volatile.
 
@@ -71,6 +75,9 @@ struct Part {
 };
 
 Part part_of(const Type& composite, Layout layout, std::uint64_t index);
+
+/// The end of the last byte of a value.
+std::uint64_t extent(const Type& type, Layout layout);
 
 struct Leaf {
   ir::Type type;

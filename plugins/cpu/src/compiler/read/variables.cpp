@@ -13,17 +13,6 @@ constexpr Layout decorated{.is_explicit = true};
 
 bool has_initialiser(Instruction variable) { return !variable.operands(3).empty(); }
 
-/// The end of the last byte of a type with an explicit layout.
-std::uint64_t extent(const Type& type, Layout layout) {
-  if (type.shape == Shape::scalar) return type.size;
-  std::uint64_t end = 0;
-  for (auto i = type.shape == Shape::structure ? 0 : type.length - 1; i < type.length; ++i) {
-    const Part part = part_of(type, layout, i);
-    end = std::max(end, part.offset + extent(*part.type, part.layout));
-  }
-  return end;
-}
-
 class Globals {
  public:
   Globals(Context& context, const sdk::Description& description)
