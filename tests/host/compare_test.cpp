@@ -181,8 +181,8 @@ TEST_F(CompareTwo, PlacesHaveThePathsOfTheKernelsOwnTypes) {
 }
 
 TEST_F(CompareTwo, ADeviceThatFailsLosesNoOtherAndAWrongCallThrows) {
-  std::vector<ComparedArgument> arguments{{"First", {1, 2}}, {"c", 3},           {"d", 4},
-                                          {"x", x},          {"Bodies", bodies}, {"w", shared}};
+  std::vector<Argument> arguments{{"First", {1, 2}}, {"c", 3},           {"d", 4},
+                                  {"x", x},          {"Bodies", bodies}, {"w", shared}};
   const Comparison result =
       compare({devices[1], devices[0]}, planted, KernelConfiguration().set_subgroup_size(64),
               groups(1), arguments);
@@ -191,8 +191,8 @@ TEST_F(CompareTwo, ADeviceThatFailsLosesNoOtherAndAWrongCallThrows) {
   ASSERT_EQ(result.reference(), &result.devices().at(1));
   EXPECT_EQ(result.reference()->differences().at(1).elements(), 8U);
 
-  arguments.back() = {"w", Value(shared)};
-  expect_error(ErrorCode::invalid_argument, {"needs a Buffer"},
+  arguments.pop_back();
+  expect_error(ErrorCode::invalid_argument, {"missing"},
                [&] { static_cast<void>(compare(devices, planted, {}, groups(1), arguments)); });
   EXPECT_THAT(shared.read(), Each(std::byte{0}));
 }

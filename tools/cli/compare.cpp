@@ -73,11 +73,11 @@ BoundKernel bind_on_any(std::vector<Device> devices, const KernelDefinition& def
   std::rethrow_exception(first);
 }
 
-std::vector<ComparedArgument> compared_arguments(const BoundKernel& bound) {
-  std::vector<ComparedArgument> arguments;
+std::vector<Argument> compared_arguments(const BoundKernel& bound) {
+  std::vector<Argument> arguments;
   for (const GivenBuffer& given : bound.buffers)
     arguments.emplace_back(given.argument->name, given.buffer);
-  for (const Argument& given : bound.values) arguments.emplace_back(given.name, given.value);
+  arguments.insert(arguments.end(), bound.values.begin(), bound.values.end());
   return arguments;
 }
 

@@ -89,6 +89,11 @@ class HEDDLE_API Value {
     placeholder_ = placeholder.value_;
   }
 
+  /// Null unless it holds a buffer.
+  [[nodiscard]] const AnyBuffer* buffer() const noexcept {
+    return kind_ == Kind::buffer ? &buffer_ : nullptr;
+  }
+
  private:
   friend detail::Internals;
   enum class Kind : std::uint32_t { buffer, numbers, bytes };

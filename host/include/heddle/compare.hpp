@@ -168,24 +168,6 @@ class HEDDLE_API Comparison {
   std::shared_ptr<const detail::ComparisonData> data_;
 };
 
-/// An `Argument`, written in the same way, that also shows `compare` which buffer to copy. So give
-/// a buffer as a `Buffer` or an `AnyBuffer`, and not inside a `Value`.
-struct ComparedArgument {
-  template <std::convertible_to<Value> T>
-  ComparedArgument(std::string name, const T& given) : argument(std::move(name), given) {
-    if constexpr (std::convertible_to<const T&, const AnyBuffer&>) {
-      buffer.emplace(static_cast<const AnyBuffer&>(given));
-    }
-  }
-  ComparedArgument(std::string name, std::initializer_list<Scalar> numbers)
-      : argument(std::move(name), numbers) {}
-  template <std::convertible_to<Value> T>
-  ComparedArgument(const T& given) : ComparedArgument(std::string(), given) {}
-
-  Argument argument;
-  std::optional<AnyBuffer> buffer;
-};
-
 /// Compiles the kernel for each device and launches it there, each time on fresh copies of the
 /// buffers, which overlap as the originals do. The originals are only read. It blocks. The devices
 /// may belong to different runtimes. A wrong call throws; any other error is that device's result.
@@ -193,8 +175,7 @@ struct ComparedArgument {
 [[nodiscard]] HEDDLE_API Comparison compare(const std::vector<Device>& devices,
                                             const KernelDefinition& definition,
                                             const KernelConfiguration& configuration,
-                                            const Grid& grid,
-                                            const std::vector<ComparedArgument>& arguments,
+                                            const Grid& grid, ArgumentList arguments,
                                             const CompareOptions& options = {});
 
 /// What `compare` runs in place of one launch. It gives the event of its last step.

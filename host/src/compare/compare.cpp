@@ -106,13 +106,13 @@ Comparison compare_trials(const std::vector<Device>& devices, std::span<const An
   return comparer.result();
 }
 
-std::vector<Argument> with_copies(std::span<const ComparedArgument> given,
+std::vector<Argument> with_copies(std::span<const Argument> given,
                                   std::span<const AnyBuffer> copies) {
   std::vector<Argument> arguments;
   std::size_t next = 0;
-  for (const ComparedArgument& each : given) {
-    arguments.push_back(each.argument);
-    if (each.buffer) arguments.back().value = copies[next++];
+  for (const Argument& each : given) {
+    arguments.push_back(each);
+    if (each.value.buffer() != nullptr) arguments.back().value = copies[next++];
   }
   return arguments;
 }
@@ -122,10 +122,10 @@ std::vector<Argument> with_copies(std::span<const ComparedArgument> given,
 
 Comparison compare(const std::vector<Device>& devices, const KernelDefinition& definition,
                    const KernelConfiguration& configuration, const Grid& grid,
-                   const std::vector<ComparedArgument>& arguments, const CompareOptions& options) {
+                   ArgumentList arguments, const CompareOptions& options) {
   std::vector<AnyBuffer> buffers, stand_ins;
-  for (const ComparedArgument& each : arguments) {
-    if (each.buffer) buffers.push_back(*each.buffer);
+  for (const Argument& each : arguments) {
+    if (each.value.buffer() != nullptr) buffers.push_back(*each.value.buffer());
   }
   stand_ins.resize(buffers.size());
   const auto can_check = [](const Device& device) { return device.info().has(Feature::checking); };

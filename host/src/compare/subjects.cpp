@@ -54,16 +54,15 @@ class Assignment {
   Parameter by_name(const std::string& name) { return give(kernel_.parameters().at(name)); }
 
   /// Call it after all the names.
-  Parameter by_position(const ComparedArgument& given) {
+  Parameter by_position(const Argument& given) {
     const std::vector<Binding>& bindings = kernel_.parameters().bindings;
     for (; next_ < bindings.size(); ++next_) {
       const Binding& binding = bindings[next_];
       if (has_value(binding)) continue;
-      if (given.buffer) return give({.binding = &binding});
+      if (given.value.buffer() != nullptr) return give({.binding = &binding});
       if (binding.kind == Binding::Kind::storage || binding.views.empty()) continue;
       const View& view = binding.views.front();
-      const bool whole =
-          members_given_[&view] == 0 && is_whole_block(given.argument.value, binding);
+      const bool whole = members_given_[&view] == 0 && is_whole_block(given.value, binding);
       return give(
           {.binding = &binding, .view = &view, .member = whole ? nullptr : view.members.data()});
     }
@@ -110,36 +109,29 @@ class Assignment {
 
 }  // namespace
 
-std::vector<Subject> subjects_of(const Kernel& kernel,
-                                 std::span<const ComparedArgument> arguments) {
+std::vector<Subject> subjects_of(const Kernel& kernel, std::span<const Argument> arguments) {
   Assignment assignment(kernel);
   std::vector<Parameter> parameters(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& name = arguments[i].argument.name;
+    const std::string& name = arguments[i].name;
     if (!name.empty()) parameters[i] = assignment.by_name(name);
   }
   std::vector<Subject> subjects;
-  std::vector<const Binding*> copied;
+  std::size_t copies = 0;
   const auto is_written = [](const Binding& binding) {
     return binding.kind == Binding::Kind::storage &&
            (binding.access == Access::write || binding.access == Access::read_write);
   };
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const ComparedArgument& given = arguments[i];
-    const std::string& name = given.argument.name;
+    const Argument& given = arguments[i];
+    const std::string& name = given.name;
     if (name.empty()) parameters[i] = assignment.by_position(given);
-    if (!given.buffer) continue;
-    const Binding* binding = copied.emplace_back(parameters[i].binding);
+    if (given.value.buffer() == nullptr) continue;
+    const Binding* binding = parameters[i].binding;
+    const std::size_t copy = copies++;
     if (binding == nullptr || !is_written(*binding)) continue;
-    subjects.push_back({name.empty() ? binding->name() : name, copied.size() - 1,
-                        views_in_order(parameters[i], given.buffer->element_type())});
-  }
-  for (const Binding& binding : kernel.parameters().bindings) {
-    const bool needed = binding.kind == Binding::Kind::storage && binding.access != Access::none;
-    if (!needed || std::ranges::count(copied, &binding) != 0) continue;
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{}: missing argument: compare needs a Buffer or an AnyBuffer for '{}'",
-                            kernel.name(), binding.name()));
+    subjects.push_back({name.empty() ? binding->name() : name, copy,
+                        views_in_order(parameters[i], given.value.buffer()->element_type())});
   }
   return subjects;
 }

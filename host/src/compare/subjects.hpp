@@ -15,7 +15,7 @@ struct Subject {
 };
 
 /// For arguments that `kernel` has accepted.
-std::vector<Subject> subjects_of(const Kernel& kernel, std::span<const ComparedArgument> arguments);
+std::vector<Subject> subjects_of(const Kernel& kernel, std::span<const Argument> arguments);
 
 /// For work whose kernels are not known.
 std::vector<Subject> subjects_of(std::span<const AnyBuffer> buffers);
