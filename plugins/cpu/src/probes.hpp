@@ -72,6 +72,8 @@ struct Probe {
   bool acquires = false;
   /// A fence that other workgroups see.
   bool is_global = false;
+  /// While compiling: only the ranges that keep a mark count.
+  bool is_marked = false;
   std::uint32_t line = 0;
   std::uint32_t memory = 0;
   /// What it touches, from its offset.

@@ -114,6 +114,10 @@ TEST_P(Faults, SharedMemoryThatNothingWroteIsFound) {
               y[i] = s[63 - id]; // !
             })",
          "reads s[63]", 56);
+  expect(
+      "shared uvec4 v[64];\nvoid main() { v[id].x = 1; uvec4 all = v[id]; // !\n y[i] = all.y + "
+      "all.z; }",
+      "reads v[0]", 256);
   expect(R"(shared uvec2 pairs[64];
             void main() {
               pairs[id].x = 1;
@@ -157,7 +161,8 @@ TEST_P(Faults, DivisionByZeroIsFoundInEveryForm) {
 
 TEST_P(Faults, OnlyTheFirstNanIsReportedAndOnlyOnRequest) {
   for (const std::string value :
-       {"sqrt(69.0 - v)", "(v - 70) / (v - 70)", "log(69.5 - v)", "normalize(vec2(v - 70, 0)).x"}) {
+       {"sqrt(69.0 - v)", "(v - 70) / (v - 70)", "log(69.5 - v)", "normalize(vec2(v - 70, 0)).x",
+        "subgroupInclusiveMul(v == 69 ? 0 : v == 70 ? 1 / (v - 70) : 1)"}) {
     const std::string source = "void main() { float v = x[i];\n float a = " + value +
                                "; // !\n float b = a * 2 + sqrt(200 - v);\n"
                                " y[i] = floatBitsToUint(b); }";

@@ -23,6 +23,8 @@ TEST_P(Races, OnSharedMemoryNameBothAccesses) {
   expect("s[id] = x[i]; // !\n y[i] = s[id ^ 1]; // !");
   expect("s[id] = x[i]; // !\n memoryBarrierShared();\n y[i] = s[id ^ 1]; // !");
   expect("s[id] = x[i]; // !\n subgroupBarrier();\n y[i] = s[id ^ 32]; // !");
+  expect("s[id] = 1; // !\n if (id == 0) { subgroupBarrier();\n y[i] = s[1]; // !\n}");
+  expect("s[id] = 1; // !\n memoryBarrierShared();\n y[atomicAdd(x[0], 1)] = s[id / 2]; // !");
   expect("s[id / 2] = id; // !");
   expect(filled + "y[i] = s[(id + 1) % 64]; // !\n s[id] = 1; // !");
   // The writer is also the last reader.
@@ -55,6 +57,23 @@ TEST_P(Races, OnBuffersAreFoundWithinAndBetweenWorkgroups) {
   expect("void main() {\n if (i == 0) y[0] = 0; // !\n barrier();\n atomicAdd(y[0], 1); // !\n}",
          between);
   expect("void main() {\n atomicAdd(y[0], 1); // !\n barrier();\n x[i] = y[0]; // !\n}", between);
+  // Neither a qualifier nor a fence that signals nothing makes workgroups wait for each other.
+  for (const std::string qualifier : {"coherent", "volatile"}) {
+    expect("layout(binding = 1) " + qualifier + R"( buffer Field { uint p[]; };
+           void main() {
+             for (int k = 0; k < 4; ++k) {
+               uint t = p[(i + 1) % 256]; // !
+               memoryBarrierBuffer(); barrier();
+               p[i] = t + 1; // !
+               memoryBarrierBuffer(); barrier();
+             }
+           })",
+           between);
+  }
+  expect(
+      "void main() { if (id == 0 && atomicAdd(x[0], 1) < 9) {\n y[0] += 1; // !\n "
+      "memoryBarrierBuffer(); } }",
+      between);
   // The last workgroup to finish reads what the others wrote, but no fence publishes it.
   expect(R"(void main() {
               if (id != 0) return;
@@ -127,6 +146,9 @@ TEST_P(Races, AccessesThatAreOrderedOrCannotConflictGiveNoReport) {
                     uint old = y[0], seen;
                     while ((seen = atomicCompSwap(y[0], old, old + 1)) != old) old = seen;
                   })");
+  expect_clean(R"(struct Body { uint place, speed; };
+                  layout(binding = 1) buffer Bodies { Body bodies[]; };
+                  void main() { if (i < 128) { Body other = bodies[127 - i]; bodies[i].speed = other.place; } })");
   expect_clean(R"(shared uint flag;
                   void main() { atomicExchange(flag, 1); barrier(); y[i] = flag; })");
 }

@@ -1,6 +1,7 @@
 #include "checker/races.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::cpu::checker {
 namespace {
@@ -38,6 +39,7 @@ void RaceWatch::begin_group(std::uint64_t group) {
   if (clock_ != 0) std::ranges::fill(times_, Times{});
   clock_ = 0;
   has_acquired_ = false;
+  global_fence_ = 0;
   group_ = since_barrier_ = now_ = (group + 1) << format_.group_shift;
   next_group_ = (group + 2) << format_.group_shift;
 }
@@ -61,7 +63,7 @@ void RaceWatch::pass_subgroup_barrier(const ActiveLanes& lanes) {
 void RaceWatch::pass_fence(const Probe& probe, const ActiveLanes& lanes) {
   tick();
   lanes.for_each([&](std::uint32_t local, auto) { times_[local].fence = clock_; });
-  if (probe.is_global) buffers_.fence_time(format_.group(group_)).store(clock_);
+  if (probe.is_global) global_fence_ = clock_;
 }
 
 void RaceWatch::access(std::uint32_t probe, const ActiveLanes& lanes) {
@@ -77,10 +79,15 @@ void RaceWatch::access(std::uint32_t probe, const ActiveLanes& lanes) {
   } else {
     by_kind.operator()<false>();
     has_acquired_ |= made.acquires;
+    if (made.signals && global_fence_ != 0) {
+      buffers_.release_time(format_.group(group_)).store(std::exchange(global_fence_, 0));
+    }
   }
-  if (made.acquires && clock_ != 0) {
-    lanes.for_each([&](std::uint32_t local, auto) { times_[local].acquire = clock_; });
-  }
+  if (clock_ == 0 || (!made.acquires && !made.signals)) return;
+  lanes.for_each([&](std::uint32_t local, auto) {
+    if (made.signals) times_[local].release = times_[local].fence;
+    if (made.acquires) times_[local].acquire = clock_;
+  });
 }
 
 /// `kind` is `atomic_update` for every atomic operation.
@@ -106,6 +113,7 @@ void RaceWatch::sweep(std::uint32_t probe, const ActiveLanes& lanes) {
           offset == offsets[lane - 1] && offset == offsets[lane + 1] && faults_ == faults_before) {
         continue;
       }
+      faults_before_lane_ = faults_;
       const std::uint64_t first_cell = (start + offset) >> shadow.grain_shift;
       for (std::uint64_t cell = first_cell; cell < first_cell + cells; ++cell) {
         if (!is_shared) guard.hold(shadow.writes() + cell);
@@ -179,11 +187,12 @@ bool RaceWatch::is_ordered(Record earlier, Record later) const {
     const Probe& second = table_.probes[format_.probe(later)];
     return (first.signals && second.polls) || (first.polls && second.signals) ||
            (has_acquired_ && buffers_.has_fences() &&
-            time < buffers_.fence_time(format_.group(earlier)).load());
+            time < buffers_.release_time(format_.group(earlier)).load());
   }
   const Times& mine = times_[format_.local(later)];
-  return (far == 1 && time < mine.subgroup_barrier) ||
-         (time < times_[format_.local(earlier)].fence && time < mine.acquire);
+  const Times& theirs = times_[format_.local(earlier)];
+  return (far == 1 && time < std::min(theirs.subgroup_barrier, mine.subgroup_barrier)) ||
+         time < std::min(theirs.release, mine.acquire);
 }
 
 Sighting RaceWatch::sighting(Record record, const Touch& touch) const {
@@ -200,7 +209,8 @@ void RaceWatch::test(Record earlier, const Touch& touch) {
       is_ordered(earlier, touch.record)) {
     return;
   }
-  ++faults_;
+  if (faults_++ != faults_before_lane_ && last_race_ == std::array{second, first}) return;
+  last_race_ = {second, first};
   findings_.add(HEDDLE_REPORT_RACE, {second, first}, format_.group(std::max(earlier, group_)), [&] {
     // The one that is later in the grid, or else in the source, leads, whichever ran first.
     const bool leads = distance(earlier, touch.record) == 3 ? earlier > group_ : first > second;
@@ -210,7 +220,7 @@ void RaceWatch::test(Record earlier, const Touch& touch) {
 }
 
 void RaceWatch::note_uninitialised(const Touch& touch) {
-  ++faults_;
+  if (faults_++ != faults_before_lane_) return;
   findings_.add(HEDDLE_REPORT_UNINITIALISED, {format_.probe(touch.record)}, format_.group(group_),
                 [&] { return std::vector{sighting(touch.record, touch)}; });
 }

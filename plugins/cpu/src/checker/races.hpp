@@ -10,7 +10,7 @@ namespace heddle::cpu::checker {
 /// It judges by what orders two accesses, and not by the order in which they happened to run. A
 /// workgroup has a clock that ticks at each barrier and fence. Two accesses are ordered if they are
 /// one invocation's, if a barrier that both are subject to lies between their times, or if the
-/// first was followed by a fence and the second came after its maker could have learnt of that.
+/// first was followed by a fence and a signal, and the second's maker could have seen that.
 class RaceWatch {
  public:
   RaceWatch(const ProbeTable& table, const RecordFormat& format, BufferShadows& buffers,
@@ -27,6 +27,8 @@ class RaceWatch {
   struct Times {
     std::uint32_t subgroup_barrier = 0;
     std::uint32_t fence = 0;
+    /// The last fence that it has followed with a signal.
+    std::uint32_t release = 0;
     std::uint32_t acquire = 0;
   };
 
@@ -71,13 +73,17 @@ class RaceWatch {
   std::vector<Times> times_;
   std::uint32_t clock_ = 0;
   bool has_acquired_ = false;
+  /// The time of a global fence that no signal has followed yet, or 0.
+  std::uint32_t global_fence_ = 0;
   /// The lowest records of this workgroup, since its last barrier, of this time, and of the next.
   Record group_ = 0;
   Record since_barrier_ = 0;
   Record now_ = 0;
   Record next_group_ = 0;
-  /// Rises with each fault.
+  /// Rises with each faulty grain. Those of one invocation's access are counted as one.
   std::uint64_t faults_ = 0;
+  std::uint64_t faults_before_lane_ = 0;
+  std::array<std::uint32_t, 2> last_race_{};
 };
 
 }  // namespace heddle::cpu::checker

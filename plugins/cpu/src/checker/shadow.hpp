@@ -78,8 +78,9 @@ class BufferShadows {
 
   /// One for each of the table's memories.
   [[nodiscard]] const std::vector<ShadowView>& views() const { return views_; }
-  /// The time of a workgroup's last global fence. Only for a kernel that has one.
-  [[nodiscard]] std::atomic_ref<std::uint32_t> fence_time(std::uint64_t group) const {
+  /// The time of a workgroup's last global fence that a signal has followed. Only for a kernel that
+  /// has one.
+  [[nodiscard]] std::atomic_ref<std::uint32_t> release_time(std::uint64_t group) const {
     return std::atomic_ref(reinterpret_cast<std::uint32_t*>(fence_times_.data())[group]);
   }
   [[nodiscard]] bool has_fences() const { return fence_times_.data() != nullptr; }

@@ -37,6 +37,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/enclose_tails.cpp
   passes/hoist_loads.cpp
   passes/lower_accesses.cpp
+  passes/narrow_probes.cpp
   passes/place_invocations.cpp
   passes/placement.cpp
   passes/prefetch_runs.cpp

@@ -37,6 +37,11 @@ ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& 
     if (!unrolled) break;
   }
 
+  if (options.checking != sdk::Checking::off) {
+    narrow_probes(function);
+    finish("narrowing probes");
+  }
+
   hoist_loads(function);
   finish("hoisting");
 

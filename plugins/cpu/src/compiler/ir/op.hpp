@@ -97,6 +97,8 @@ enum class Kind : std::uint8_t {
   /* [condition]: whether it holds for any invocation. All of them must reach it. */              \
   X(group_any, observing, 2)                                                                      \
   X(clock, observing, 20) /* The processor's cycle counter, as 64 bits. */                        \
+  /* [value], which was loaded from range `immediate` of the probes in `layout`. */               \
+  X(mark, observing, 0)                                                                           \
   /* At byte `immediate` + the sum of each unsigned index times its entry in `layout`. */         \
   X(load, observing, 4) /* [indices] */                                                           \
   X(store, effect, 4)   /* [indices, value] */                                                    \

@@ -12,6 +12,7 @@ void promote_variables(ir::Function& function);
 void remove_dead_code(ir::Function& function);
 /// Says whether it unrolled any.
 bool unroll_loops(ir::Function& function, bool may_grow);
+void narrow_probes(ir::Function& function);
 /// Leaves ids out of order until the next `Rewriter` has run.
 void hoist_loads(ir::Function& function);
 void enclose_tails(ir::Function& function);

@@ -113,8 +113,8 @@ class Unroller : public Rewriter {
       size.cost += cost(*node) + inner.cost;
       size.keeps_loop |= inner.keeps_loop;
       size.indexes_private |=
-          inner.indexes_private ||
-          (!node->layout.empty() && function.objects[node->object].space == Space::invocation);
+          inner.indexes_private || (node->op != Op::mark && !node->layout.empty() &&
+                                    function.objects[node->object].space == Space::invocation);
     }
     return size;
   }

@@ -15,28 +15,11 @@ using ir::Op;
 /// Past this many scalars, a value's padding counts as touched.
 constexpr std::uint64_t most_listed_scalars = 1 << 16;
 
-/// The bytes that the chosen parts of a value take, in rising order.
-std::vector<ByteRange> touched_ranges(const Type& type, Layout layout, std::uint64_t parts) {
+/// The bytes of each scalar of a value.
+std::vector<ByteRange> touched_ranges(const Type& type, Layout layout) {
   if (type.scalars > most_listed_scalars) return {{0, extent(type, layout)}};
-  std::vector<Leaf> found;
-  if (parts == ResultUses::whole || type.length == 0 || type.length > 64) {
-    found = leaves(type, layout);
-  }
-  for (std::uint64_t i = 0, count = found.empty() ? type.length : 0; i < count; ++i) {
-    const Part part = part_of(type, layout, i);
-    if ((parts >> i & 1) == 0) continue;
-    for (const Leaf& leaf : leaves(*part.type, part.layout)) {
-      found.push_back({leaf.type, part.offset + leaf.offset});
-    }
-  }
-  std::ranges::sort(found, {}, &Leaf::offset);
   std::vector<ByteRange> ranges;
-  for (const Leaf& leaf : found) {
-    if (ranges.empty() || ranges.back().offset + ranges.back().size != leaf.offset) {
-      ranges.push_back({leaf.offset, 0});
-    }
-    ranges.back().size += bytes(leaf.type);
-  }
+  for (const Leaf& leaf : leaves(type, layout)) ranges.push_back({leaf.offset, bytes(leaf.type)});
   return ranges;
 }
 
@@ -58,6 +41,8 @@ void AccessChecks::name_variable(Instruction variable) {
   const Id id = variable[1];
   Pointer& pointer = c_.locals->at(id).place;
   std::string name(c_.module.name(id));
+  // glslang's copy of a constant array, or of a constant parameter.
+  if (name == "indexable") name = "const array";
   const bool has_named_members = pointer.type->is_block && !pointer.type->members.empty() &&
                                  !pointer.type->members[0].name.empty();
   if (name.empty() && !has_named_members) {
@@ -114,23 +99,41 @@ void AccessChecks::follow_chain(Instruction chain) {
 }
 
 void AccessChecks::load(Instruction instruction) {
-  ResultUses::Use use = uses_.of(instruction[1]);
-  if (use.parts == 0) use.parts = ResultUses::whole;
-  check({.kind = ProbeKind::read}, instruction[2], use);
+  const Type& type = c_.result_type(instruction);
+  const bool is_marked = type.scalars > 1 && !type.is_large() && type.shape != Shape::pointer;
+  first_of_load_ = b_.function().probes.probes.size();
+  check(
+      {.kind = ProbeKind::read, .acquires = uses_.decides(instruction[1]), .is_marked = is_marked},
+      instruction[2], uses_.of(instruction[1]));
   loaded_from_[instruction[1]] = c_.pointer(instruction[2]).origin;
+}
+
+void AccessChecks::mark_loaded(Instruction load) {
+  const std::vector<Probe>& probes = b_.function().probes.probes;
+  std::vector<std::uint64_t> marked;
+  for (std::size_t probe = first_of_load_; probe < probes.size(); ++probe) {
+    if (probes[probe].is_marked) marked.push_back(probe);
+  }
+  ir::Nodes& scalars = c_.locals->at(load[1]).scalars;
+  for (std::size_t i = 0; !marked.empty() && i < scalars.size(); ++i) {
+    scalars[i] = b_.append(Op::mark, scalars[i]->type, {scalars[i]});
+    scalars[i]->immediate = i;
+    scalars[i]->layout = marked;
+  }
 }
 
 void AccessChecks::atomic(Instruction instruction) {
   const spv::Op opcode = instruction.opcode();
   const bool has_result = opcode != spv::OpAtomicStore;
-  const bool is_used = has_result && uses_.of(instruction[1]).parts != 0;
-  Probe probe{.kind = ProbeKind::atomic_update, .acquires = is_used};
+  const bool is_used = has_result && uses_.of(instruction[1]).is_used;
+  Probe probe{.kind = ProbeKind::atomic_update,
+              .acquires = is_used && uses_.decides(instruction[1])};
   if (opcode == spv::OpAtomicLoad) probe.kind = ProbeKind::atomic_load;
   if (opcode == spv::OpAtomicCompareExchange) probe.kind = ProbeKind::atomic_compare;
   if (!has_result || (opcode == spv::OpAtomicExchange && !is_used)) {
     probe.kind = ProbeKind::atomic_store;
   }
-  check(std::move(probe), instruction[has_result ? 2 : 0], {ResultUses::whole});
+  check(std::move(probe), instruction[has_result ? 2 : 0], {});
 }
 
 void AccessChecks::subscript(std::string_view verb, Id vector, Id index) {
@@ -161,7 +164,7 @@ Node* AccessChecks::choosing_condition(const ResultUses::Use& use) {
 void AccessChecks::check(Probe probe, Id pointer_id, const ResultUses::Use& use) {
   const Pointer& pointer = c_.pointer(pointer_id);
   if (pointer.spans_bindings) return;
-  probe.ranges = touched_ranges(*pointer.type, pointer.layout, use.parts);
+  probe.ranges = touched_ranges(*pointer.type, pointer.layout);
   if (probe.ranges.empty()) return;
   Node* applies = choosing_condition(use);
   if (pointer.origin) applies = check_subscripts(*pointer.origin, verb_for(probe.kind), applies);
@@ -215,7 +218,7 @@ void AccessChecks::check_target(Probe probe, const Origin& origin, const ir::Add
   const ir::Space space = b_.function().objects[address.object].space;
   const Number offset(b_, c_.memory.offset_of(address));
   const Number size(b_, b_.object_size(address.object));
-  const ByteRange last = probe.ranges.back();
+  const ByteRange last = std::ranges::max(probe.ranges, {}, &ByteRange::offset);
   const Number fits = (offset + offset.bits(last.offset + last.size)).apply(Op::ule, size);
   Node* overruns = b_.binary(Op::bit_and, applies, ~fits);
   const std::string verb(verb_for(probe.kind));
@@ -232,22 +235,23 @@ void AccessChecks::check_target(Probe probe, const Origin& origin, const ir::Add
   }
   if (space != ir::Space::storage && space != ir::Space::shared) return;
 
-  if (space == ir::Space::storage && changes_memory(probe.kind)) {
-    const bool is_fenced = std::exchange(follows_fence, false);
+  if (probe.kind == ProbeKind::read) {
+    probe.polls = probe.acquires = probe.acquires && space == ir::Space::storage &&
+                                   (origin.is_volatile || (origin.is_coherent && loops != 0));
+  } else if (probe.kind == ProbeKind::atomic_load) {
+    probe.polls = true;
+  } else {
+    const bool is_fenced = space == ir::Space::storage && std::exchange(follows_fence, false);
     probe.signals =
         is_atomic(probe.kind) || origin.is_volatile || (origin.is_coherent && is_fenced);
-  } else if (space == ir::Space::storage) {
-    probe.polls = is_atomic(probe.kind) || origin.is_volatile || (origin.is_coherent && loops != 0);
-    probe.acquires |= probe.polls;
   }
-  probe.memory = watch(address, probe.ranges);
+  probe.memory = watch(address);
   probe.path = origin.path;
   add_probe_if(c_, b_.binary(Op::bit_and, applies, fits), std::move(probe),
                [&] { return ir::Nodes{offset}; });
 }
 
-std::uint32_t AccessChecks::watch(const ir::Address& address,
-                                  const std::vector<ByteRange>& ranges) {
+std::uint32_t AccessChecks::watch(const ir::Address& address) {
   std::vector<WatchedMemory>& memories = b_.function().probes.memories;
   const auto [entry, is_new] = memories_.try_emplace(address.object, memories.size());
   if (is_new) {
@@ -260,7 +264,6 @@ std::uint32_t AccessChecks::watch(const ir::Address& address,
   std::uint32_t& grain = memories[entry->second].grain;
   std::uint64_t alignments = grain | address.offset;
   for (const std::uint64_t stride : address.strides) alignments |= stride;
-  for (const ByteRange range : ranges) alignments |= range.offset | range.size;
   grain = 1U << std::countr_zero(alignments);
   return entry->second;
 }

@@ -26,9 +26,11 @@ class AccessChecks {
   /// glslang passes arguments in copies called "param", which take their parameters' names.
   void name_parameter(Id parameter, Pointer& pointer) const;
 
+  /// Before a load is read, and after.
   void load(Instruction instruction);
+  void mark_loaded(Instruction load);
   void atomic(Instruction instruction);
-  void access(ProbeKind kind, Id pointer) { check({.kind = kind}, pointer, {ResultUses::whole}); }
+  void access(ProbeKind kind, Id pointer) { check({.kind = kind}, pointer, {}); }
   /// Of a vector that is a value.
   void subscript(std::string_view verb, Id vector, Id index);
 
@@ -47,12 +49,13 @@ class AccessChecks {
                     ir::Node* applies);
   void report_index(const Origin& origin, std::size_t step, std::string_view verb,
                     ir::Node* condition, const std::function<ir::Node*()>& length);
-  std::uint32_t watch(const ir::Address& address, const std::vector<ByteRange>& ranges);
+  std::uint32_t watch(const ir::Address& address);
   ir::Node* choosing_condition(const ResultUses::Use& use);
 
   Context& c_;
   ir::Builder& b_;
   ResultUses uses_;
+  std::size_t first_of_load_ = 0;
   std::unordered_map<Id, std::shared_ptr<const Origin>> loaded_from_;
   /// By object.
   std::unordered_map<std::uint32_t, std::uint32_t> memories_;

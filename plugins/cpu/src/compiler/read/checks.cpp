@@ -6,6 +6,13 @@
 #include "compiler/read/instructions.hpp"
 
 namespace heddle::cpu::reader {
+namespace {
+
+bool combines_lanes(spv::Op opcode) {
+  return opcode == spv::OpGroupNonUniformFAdd || opcode == spv::OpGroupNonUniformFMul;
+}
+
+}  // namespace
 
 void Checks::before(Instruction in) {
   switch (in.opcode()) {
@@ -42,13 +49,15 @@ void Checks::after(Instruction in) {
   const spv::Op opcode = in.opcode();
   if (opcode == spv::OpVariable) {
     accesses.name_variable(in);
+  } else if (opcode == spv::OpLoad) {
+    accesses.mark_loaded(in);
   } else if (opcode == spv::OpAccessChain || opcode == spv::OpInBoundsAccessChain) {
     accesses.follow_chain(in);
   } else if (opcode == spv::OpControlBarrier && c_.module.bits(in[0]) == spv::ScopeWorkgroup) {
     add_probe(c_, {.kind = ProbeKind::depart});
   } else if (finds_nan_ && opcode >= spv::OpFAdd && opcode <= spv::OpDot) {
     check_nan(in, 2);
-  } else if (finds_nan_ && is_glsl(in)) {
+  } else if (finds_nan_ && (is_glsl(in) || combines_lanes(opcode))) {
     check_nan(in, 4);
   }
 }
@@ -82,6 +91,10 @@ void Checks::check_nan(Instruction in, std::size_t first_operand) {
     if (is_float(c_.value(operand).type->scalar)) {
       was_given = has_nan(operand, was_given.value_or(never));
     }
+  }
+  if (was_given && combines_lanes(in.opcode())) {
+    const Number lanes(c_.b, c_.b.across(ir::Op::ballot, ir::Type::i64, {*was_given}));
+    was_given = ~lanes.equals(lanes.bits(0));
   }
   // Unpacking an integer only uncovers a NaN.
   if (was_given) add_probe_if(c_, has_nan(in[1], never) & ~*was_given, {.kind = ProbeKind::nan});

@@ -1,33 +1,39 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "compiler/read/module.hpp"
 
 namespace heddle::cpu::reader {
 
-/// How much of each result a module really uses. glslang loads a whole vector for `v.xy`, and both
-/// variables for `c ? a : b`, and the rest of such a load is not the author's access.
+/// What a module does with the results of its loads and atomic operations.
 class ResultUses {
  public:
   struct Use {
-    /// A bit for each of its first 64 components or members that is used; all for the whole.
-    std::uint64_t parts = 0;
-    /// If its only use is to be chosen by this condition, and the value that chooses it.
+    bool is_used = false;
+    /// If its only use is to be chosen by this condition, and the value that chooses it. glslang
+    /// loads both variables for `c ? a : b`, and the other load is not the author's.
     Id condition = 0;
     bool chosen_if = true;
   };
 
-  static constexpr std::uint64_t whole = ~std::uint64_t{0};
-
   explicit ResultUses(std::span<const std::uint32_t> words);
 
-  /// Of a load or an atomic operation.
   [[nodiscard]] const Use& of(Id result) const { return uses_.at(result); }
+  /// Whether a branch may depend on it, as one must on a flag that is waited for.
+  [[nodiscard]] bool decides(Id result) const { return deciding_.contains(result); }
 
  private:
-  void note(Instruction instruction);
+  void note_uses(Instruction instruction);
   void use(Id result, Use how);
+  void note_flow(Instruction instruction, std::vector<Id>& decisions);
 
   std::unordered_map<Id, Use> uses_;
+  /// The variable that each access chain leads into.
+  std::unordered_map<Id, Id> roots_;
+  /// What each result is made from, and what is stored in each variable.
+  std::unordered_map<Id, std::vector<Id>> sources_;
+  std::unordered_set<Id> deciding_;
 };
 
 }  // namespace heddle::cpu::reader
