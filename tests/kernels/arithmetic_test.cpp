@@ -76,8 +76,10 @@ TEST_P(Arithmetic, FunctionsHaveVulkansPrecision) {
       {"sqrt(x)", [](double x) { return std::sqrt(x); }, 4.5, 0},
       {"exp(x)", [](double x) { return std::exp(x); }, 3 + 2 * 3, 0},
       {"log(x)", [](double x) { return std::log(x); }, 3, 0x1p-21},
-      {"pow(x, 4.0)", [](double x) { return std::pow(x, 4); }, 3, 0},
-      // That of log2, times the exponent, and then that of exp2.
+      // That of log2, times the exponent, and then that of exp2. The CPU multiplies a whole power
+      // out.
+      {"pow(x, 4.0)", [](double x) { return std::pow(x, 4); },
+       GetParam().is_cpu() ? 3.0 : 3 * 8 * 4 + 3 + 2 * 27, 0},
       {"pow(x, 2.25)", [](double x) { return std::pow(x, 2.25); }, 3 * 8 * 2.25 + 3 + 2 * 15, 0},
       {"sin(x)", [](double x) { return std::sin(x); }, 0, 0x1p-11},
   };

@@ -144,11 +144,11 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
                .group_cost = compiled.group_cost,
                .bundle = compiled.bundle,
                .keeps_denormals = compiled.keeps_denormals,
+               .probes = pack(compiled.probes),
                .info = {.workgroup_size = shader.workgroup_size,
                         .subgroup_size = subgroup_size,
                         .shared_memory_size = static_cast<std::uint32_t>(shader.shared_memory_size),
-                        .plan = std::move(compiled.plan)},
-               .probes = pack(compiled.probes)});
+                        .plan = std::move(compiled.plan)}});
 }
 
 std::unique_ptr<sdk::Kernel> Device::load(std::span<const std::byte> code) {

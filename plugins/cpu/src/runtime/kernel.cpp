@@ -24,11 +24,11 @@ sdk::Bytes pack(const KernelImage& image) {
       .write(image.group_cost)
       .write(image.bundle)
       .write(std::uint8_t{image.keeps_denormals})
+      .write(image.probes)
       .write(image.info.workgroup_size)
       .write(image.info.subgroup_size)
       .write(image.info.shared_memory_size)
       .write(image.info.plan)
-      .write(image.probes)
       .take();
 }
 
@@ -42,11 +42,11 @@ KernelImage unpack(std::span<const std::byte> code) {
                     .group_cost = reader.read<std::uint64_t>(),
                     .bundle = reader.read<std::uint32_t>(),
                     .keeps_denormals = reader.read<std::uint8_t>() != 0,
+                    .probes = reader.read<sdk::Bytes>(),
                     .info = {.workgroup_size = reader.read<sdk::Dim3>(),
                              .subgroup_size = reader.read<std::uint32_t>(),
                              .shared_memory_size = reader.read<std::uint32_t>(),
-                             .plan = reader.read<sdk::Pairs>()},
-                    .probes = reader.read<sdk::Bytes>()};
+                             .plan = reader.read<sdk::Pairs>()}};
   if (!reader.at_end() || name(image.isa).empty() || image.bundle == 0) refuse();
   return image;
 }

@@ -14,9 +14,10 @@ struct KernelImage {
   std::uint64_t group_cost = 0;
   std::uint32_t bundle = 1;
   bool keeps_denormals = true;
-  sdk::KernelInfo info;
   /// Empty unless the code has any.
   sdk::Bytes probes;
+  /// Last: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  sdk::KernelInfo info;
 };
 
 [[nodiscard]] sdk::Bytes pack(const KernelImage& image);
