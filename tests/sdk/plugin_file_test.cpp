@@ -10,7 +10,8 @@
 namespace {
 
 TEST(PluginFile, ExportsTheEntryFunctionAlone) {
-  FILE* pipe = popen("'" NM "' --dynamic --defined-only --format=just-symbols '" BARE_PLUGIN "'", "r");
+  FILE* pipe =
+      popen("'" NM "' --dynamic --defined-only --format=just-symbols '" BARE_PLUGIN "'", "r");
   ASSERT_NE(pipe, nullptr);
   std::string symbols(4096, '\0');
   symbols.resize(std::fread(symbols.data(), 1, symbols.size(), pipe));

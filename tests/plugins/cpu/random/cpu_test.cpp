@@ -38,11 +38,13 @@ Configuration configure(std::uint64_t seed, cpu::Isa isa) {
 TEST(RandomKernels, GiveTheEvaluatorsResultUnderEveryStrategy) {
   unsigned failures = 0;
   Limits limits;
-  if (const char* share = std::getenv("HEDDLE_RANDOM_LARGE")) limits.percent_large = std::stoul(share);
+  if (const char* share = std::getenv("HEDDLE_RANDOM_LARGE"))
+    limits.percent_large = std::stoul(share);
   for (const std::uint64_t seed : chosen_seeds(200)) {
     const Program program = generate(seed, limits);
     const Buffers expected = evaluate(program).buffers;
-    for (const cpu::Isa isa : {cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512}) {
+    for (const cpu::Isa isa :
+         {cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512}) {
       if (isa > cpu::best_isa()) break;
       if (const auto fault = find_fault(open_cpu, program, expected, configure(seed, isa),
                                         shrink_attempts(failures))) {
