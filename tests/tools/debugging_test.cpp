@@ -15,7 +15,9 @@ using testing::StartsWith;
 class Debugging : public Command {
  protected:
   void SetUp() override {
-    if (!HEDDLE_TEST_CPU || !HEDDLE_TEST_VULKAN) GTEST_SKIP() << "it needs both backends";
+    if (targets().front().backend == targets().back().backend) {
+      GTEST_SKIP() << "it needs both backends";
+    }
   }
 
   /// `body` is line 9.

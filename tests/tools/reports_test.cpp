@@ -160,6 +160,7 @@ TEST_F(Reports, EachSuiteOfTheBenchmarkGetsRightResultsFromEachContender) {
     }
   };
   expect_times("threads matmul", {"1"});
+  expect_times("checking matmul", {"cpu", "checked"});
   expect_times("launch", {"cpu", "chain", "graph"});
   expect_times("startup --on cpu,lavapipe saxpy", {"cpu", "lavapipe"});
   expect_times("command", {"cpu"});

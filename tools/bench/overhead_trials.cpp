@@ -18,8 +18,8 @@ namespace {
 
 class StartupTrial final : public Trial {
  public:
-  StartupTrial(Device device, const Workload& workload)
-      : device_(std::move(device)),
+  StartupTrial(const Device& device, const Workload& workload)
+      : device_(device),
         definition_(workload.kernel, compile_shader(workload.kernel).bytes(), language::spirv),
         grid_(groups(workload.groups)),
         arguments_(device_.runtime(), workload) {}
