@@ -88,6 +88,8 @@ struct LoopParameter {
   std::size_t rank = 0;
   std::size_t size = 0;
   std::array<std::size_t, 3> extents{};
+  /// Of a window, whose extents are the whole array's.
+  std::optional<std::size_t> first_row{};
 };
 
 /// What is known of one call site, for one list of argument types: the hashes of its first traces.
@@ -115,8 +117,9 @@ struct HEDDLE_API LoopCall {
 template <class T>
 class LoopArgument {
   static_assert(Traceable<T>,
-                "parallel_for takes a Buffer, to(v), from(v), to_from(v), shaped(...), a number, "
-                "a Vec, a std::array, a Placeholder, or a struct that is given to HEDDLE_STRUCT.");
+                "parallel_for takes a Buffer, to(v), from(v), to_from(v), shaped(...), "
+                "window(...), a number, a Vec, a std::array, a Placeholder, or a struct that is "
+                "given to HEDDLE_STRUCT.");
 
  public:
   LoopArgument(const Runtime& /*runtime*/, const T& value) : value_(value) {}
@@ -194,6 +197,25 @@ class LoopArgument<Shaped<Source, Rank>> : LoopArgument<Source> {
 
  private:
   const std::array<std::size_t, Rank>& extents_;
+};
+
+template <class T, std::size_t Rank>
+class LoopArgument<Window<T, Rank>> : LoopArgument<Buffer<T>> {
+ public:
+  using Item = T;
+  LoopArgument(const Runtime& runtime, const Window<T, Rank>& given)
+      : LoopArgument<Buffer<T>>(runtime, given.part), window_(given) {}
+  [[nodiscard]] LoopParameter parameter() const {
+    LoopParameter result = LoopArgument<Buffer<T>>::parameter();
+    result.rank = Rank;
+    std::ranges::copy(window_.extents, result.extents.begin());
+    result.first_row = window_.first_row;
+    return result;
+  }
+  static Elements<T, Rank> traced(const TraceId* steps) { return Elements<T, Rank>(steps, true); }
+
+ private:
+  const Window<T, Rank>& window_;
 };
 
 /// Makes each kind's traced form in turn, and then calls the body with them all.

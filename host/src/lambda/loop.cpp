@@ -6,6 +6,7 @@
 
 #include "glsl_writer.hpp"
 #include "text_code.hpp"
+#include "window.hpp"
 
 namespace heddle {
 
@@ -90,7 +91,9 @@ void check_shape(const LoopParameter& parameter) {
   for (const std::size_t extent : std::span(parameter.extents).first(parameter.rank)) {
     product *= static_cast<double>(extent);
   }
-  if (parameter.size <= INT32_MAX && product == static_cast<double>(parameter.size)) return;
+  const bool suits = parameter.first_row ? holds_whole_rows(parameter)
+                                         : product == static_cast<double>(parameter.size);
+  if (parameter.size <= INT32_MAX && suits) return;
   if (parameter.size > INT32_MAX) {
     throw Error(ErrorCode::limit_exceeded,
                 fmt::format("a buffer of {} elements passes the limit of {}; give it in slices",
@@ -99,6 +102,12 @@ void check_shape(const LoopParameter& parameter) {
   std::string shape;
   for (const std::size_t extent : std::span(parameter.extents).first(parameter.rank)) {
     shape += fmt::format("{}{}", shape.empty() ? "" : " x ", static_cast<std::int64_t>(extent));
+  }
+  if (parameter.first_row) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("a buffer of {} elements is not whole rows, from row {} on, of the shape {}",
+                    parameter.size, static_cast<std::int64_t>(*parameter.first_row), shape));
   }
   throw Error(
       ErrorCode::invalid_argument,
@@ -111,7 +120,9 @@ class Prologue {
   Prologue(const LoopCall& call, std::pmr::memory_resource& memory)
       : arguments(&memory), starts(&memory), steps_(&memory) {
     std::size_t extents = 0;
-    for (const LoopParameter& each : call.parameters) extents += each.rank > 1 ? each.rank : 0;
+    for (const LoopParameter& each : call.parameters) {
+      extents += each.first_row ? each.rank + 2 : each.rank > 1 ? each.rank : 0;
+    }
     arguments.reserve(2 * call.ranges.size() + call.parameters.size() + extents);
     // `starts` points into it.
     steps_.reserve(call.ranges.size() + call.parameters.size() + extents);
@@ -158,9 +169,14 @@ class Prologue {
                                               ? argument(parameter.type, parameter.value)
                                               : trace(TraceOp::buffer, parameter.type)));
     if (parameter.rank != 0) check_shape(parameter);
-    for (std::size_t i = 0; parameter.rank > 1 && i < parameter.rank; ++i) {
+    if (parameter.rank < 2 && !parameter.first_row) return;
+    for (std::size_t i = 0; i < parameter.rank; ++i) {
       steps_.push_back(argument(type_of<int>, parameter.extents[i]));
     }
+    if (!parameter.first_row) return;
+    steps_.push_back(argument(type_of<int>, *parameter.first_row));
+    steps_.push_back(whole_fits_int(parameter) ? TraceId()
+                                               : argument(type_of<unsigned>, rows_held(parameter)));
   }
 
   std::pmr::vector<TraceId> steps_;

@@ -110,6 +110,30 @@ TEST_P(LambdaArguments, NewValuesRangesAndShapesNeverRecompile) {
                                           "arguments_test.cpp:" + std::to_string(line + 1)));
 }
 
+TEST_P(LambdaArguments, AWindowHasTheIndicesOfTheWholeArray) {
+  const auto part = runtime.buffer<int>(6);
+  const auto line = runtime.buffer(std::vector{100, 200});
+  const auto run = [&](int first, int rows, int count) {
+    parallel_for(device, {first - 1, first + count}, {0, 3}, window(part, first, rows, 3),
+                 window(line, first, rows), [](auto i, auto j, auto a, auto b) {
+                   a(i, j) = b[i] + b(i) + a.extent(0) + b.size();
+                   a[i * 3 + j] += a.size() + j;
+                 });
+    return part.read();
+  };
+  EXPECT_THAT(run(5, 10, 3), ElementsAre(250, 251, 252, 450, 451, 452));
+  EXPECT_THAT(run(0, 2, 2), ElementsAre(210, 211, 212, 410, 411, 412));
+  EXPECT_EQ(moved().cache_misses + moved().memory_cache_hits, 1U);
+  expect_error(ErrorCode::invalid_argument, {"from row 9", "10 x 3"}, [&] { run(9, 10, 1); });
+  expect_error(ErrorCode::limit_exceeded, {"a(i, j)"}, [&] { run(0, INT32_MAX, 1); });
+
+  // Row 0 is 2^32 elements before the part, which an int would wrap to the part's start.
+  const auto row = runtime.buffer<int>(4);
+  parallel_for(device, {1 << 30, (1 << 30) + 1}, window(row, 1 << 30, INT32_MAX, 2, 2),
+               [](auto i, auto a) { a(i, 1, 0) = 7, a(0, 0, 0) = 9; });
+  EXPECT_THAT(row.read(), ElementsAre(0, 0, 7, 0));
+}
+
 TEST_P(LambdaArguments, TheNameAndTheBlockCanBeSet) {
   const auto buffer = runtime.buffer<int>(6);
   const auto body = [](auto i, auto j, auto a) { a[i * 3 + j] = 1; };

@@ -99,6 +99,37 @@ template <Element T, std::integral... Extent>
   return {elements, {static_cast<std::size_t>(extents)...}};
 }
 
+/// Some whole rows of a larger array, in row-major order. A row is all that has one outermost
+/// index.
+template <Element T, std::size_t Rank>
+struct Window {
+  Buffer<T> part;
+  /// Which row of the whole array `part` starts with.
+  std::size_t first_row;
+  /// Of the whole array, the outermost first.
+  std::array<std::size_t, Rank> extents;
+};
+
+/// `window(part, first_row, rows, columns)`. A kernel sees the whole array's indices, extents and
+/// size, and a row that `part` does not hold is out of bounds. The part and each extent must fit an
+/// `int`. The whole array need not, unless the kernel uses `a[k]` or `a.size()`.
+template <Element T, std::integral First, std::integral... Extent>
+  requires(sizeof...(Extent) >= 1 && sizeof...(Extent) <= 3)
+[[nodiscard]] Window<T, sizeof...(Extent)> window(const Buffer<T>& part, First first_row,
+                                                  Extent... extents) {
+  return {part, static_cast<std::size_t>(first_row), {static_cast<std::size_t>(extents)...}};
+}
+
+namespace detail {
+
+/// For a window's steps: where in its part a row, or an element, of the whole array is, and the
+/// size of the whole.
+HEDDLE_API TraceId window_row(const TraceId* steps, std::size_t rank, TraceId row);
+HEDDLE_API TraceId window_position(const TraceId* steps, std::size_t rank, TraceId position);
+HEDDLE_API TraceId window_size(const TraceId* steps, std::size_t rank);
+
+}  // namespace detail
+
 /// A buffer inside a kernel. Indexing gives a reference, as with `std::span`.
 template <class T, std::size_t Rank = 1>
 class Elements {
@@ -107,38 +138,44 @@ class Elements {
   using reference = std::conditional_t<std::is_const_v<T>, const Var<value_type>, Var<value_type>>&;
 
   /// Takes the steps for the buffer and for any extents.
-  explicit Elements(const detail::TraceId* steps) noexcept : steps_(steps) {}
+  explicit Elements(const detail::TraceId* steps, bool window = false) noexcept
+      : steps_(steps), window_(window) {}
 
   /// By position among all the elements.
   template <detail::Integer Index>
   reference operator[](const Index& index) const {
-    return detail::element_of<value_type>(steps_[0], index);
+    if (!window_) return at<Rank>(index);
+    return at<Rank>(adopt(detail::window_position(steps_, Rank, detail::step_as<int>(index))));
   }
 
   /// By an index for each dimension, the outermost first.
-  template <detail::Integer... Index>
-    requires(sizeof...(Index) == Rank)
-  reference operator()(const Index&... indices) const {
-    return at<1>(indices...);
+  template <detail::Integer Row, detail::Integer... Index>
+    requires(1 + sizeof...(Index) == Rank)
+  reference operator()(const Row& row, const Index&... indices) const {
+    if (!window_) return at<1>(row, indices...);
+    return at<1>(adopt(detail::window_row(steps_, Rank, detail::step_as<int>(row))), indices...);
   }
 
   /// The number of elements in all, and in one dimension.
   [[nodiscard]] Var<int> size() const {
-    return Var<int>(
-        detail::Adopt{detail::trace(detail::TraceOp::length, detail::type_of<int>, {steps_[0]})});
+    if (window_) return +adopt(detail::window_size(steps_, Rank));
+    return adopt(detail::trace(detail::TraceOp::length, detail::type_of<int>, {steps_[0]}));
   }
   [[nodiscard]] Var<int> extent(std::size_t dimension) const {
     if (dimension >= Rank) {
       throw Error(ErrorCode::invalid_argument, "a buffer has no extent in that dimension");
     }
     if (Rank == 1) return size();
-    return +Var<int>(detail::Adopt{steps_[1 + dimension]});
+    return +adopt(steps_[1 + dimension]);
   }
 
  private:
+  static Var<int> adopt(detail::TraceId step) noexcept { return Var<int>(detail::Adopt{step}); }
+
+  /// By indices into the buffer that is bound.
   template <std::size_t dimension, class Index>
   [[nodiscard]] reference at(const Index& position) const {
-    return (*this)[position];
+    return detail::element_of<value_type>(steps_[0], position);
   }
   template <std::size_t dimension, class Outer, class Next, class... Inner>
   [[nodiscard]] reference at(const Outer& outer, const Next& next, const Inner&... inner) const {
@@ -146,6 +183,7 @@ class Elements {
   }
 
   const detail::TraceId* steps_;
+  bool window_;
 };
 
 }  // namespace heddle
