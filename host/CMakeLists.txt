@@ -9,8 +9,8 @@ add_library(heddle SHARED
   src/auto/auto_device.cpp src/auto/auto_kernel.cpp src/auto/tuner.cpp
   src/graph/recorder.cpp src/graph/replay.cpp src/graph/segments.cpp
   src/kernels/bound_arguments.cpp src/kernels/compile.cpp src/kernels/description.cpp
-  src/kernels/includer.cpp src/kernels/kernel_handle.cpp src/kernels/kernel_memo.cpp
-  src/kernels/layout.cpp src/kernels/native.cpp
+  src/kernels/grid_part.cpp src/kernels/includer.cpp src/kernels/kernel_handle.cpp
+  src/kernels/kernel_memo.cpp src/kernels/layout.cpp src/kernels/native.cpp
   src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
   src/plugins/selection.cpp
   src/reports/checking.cpp src/reports/witness.cpp
@@ -24,9 +24,11 @@ add_library(heddle SHARED
 add_subdirectory(src/algorithms)
 add_subdirectory(src/cache)
 add_subdirectory(src/compare)
+add_subdirectory(src/group)
 add_subdirectory(src/lambda)
 add_subdirectory(src/metrics)
-target_link_libraries(heddle PRIVATE heddle_algorithms heddle_compare heddle_lambda heddle_metrics)
+target_link_libraries(heddle PRIVATE heddle_algorithms heddle_compare heddle_group heddle_lambda
+                                     heddle_metrics)
 add_library(Heddle::heddle ALIAS heddle)
 target_include_directories(heddle PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                   PRIVATE src)

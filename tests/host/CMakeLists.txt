@@ -51,6 +51,9 @@ if(real_plugins)
                   LIBRARIES host_fixture
                   DEPENDS ${real_plugins})
 endif()
+if(TARGET heddle-cpu AND TARGET heddle-vulkan)
+  add_subdirectory(group)
+endif()
 # A sanitizer's own allocator would hide what these look for.
 if(TARGET heddle-cpu AND NOT HEDDLE_SANITIZERS)
   heddle_add_test(host_allocation_test SOURCES allocation_test.cpp

@@ -169,6 +169,7 @@ TEST_F(Reports, EachSuiteOfTheBenchmarkGetsRightResultsFromEachContender) {
   expect_times("transfers", {"heddle"});
   expect_times("lambdas", {"glsl", "lambda"});
   expect_times("algorithms", {"heddle"});
+  expect_times("group", {"cpu", "group", "vulkan"});
 #if !defined(HEDDLE_SANITIZED)
   expect_times("kernels --on cpu,openmp", {"openmp"});
   expect_times("styles --on openmp", {"openmp"});

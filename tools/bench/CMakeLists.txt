@@ -1,8 +1,9 @@
 # The kernels' inputs and right answers, which the tests use too.
 add_library(heddle_workloads STATIC
   workloads/algorithms.cpp workloads/applications.cpp workloads/arithmetic.cpp
-  workloads/catalogue.cpp workloads/movement.cpp workloads/overheads.cpp workloads/styles.cpp
-  workloads/sums.cpp workloads/untuned.cpp workloads/workload.cpp heddle_trial.cpp)
+  workloads/catalogue.cpp workloads/heat.cpp workloads/movement.cpp workloads/overheads.cpp
+  workloads/styles.cpp workloads/sums.cpp workloads/untuned.cpp workloads/workload.cpp
+  heddle_trial.cpp)
 target_include_directories(heddle_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_workloads PUBLIC heddle fmt::fmt)
 target_compile_definitions(heddle_workloads
@@ -25,7 +26,7 @@ endif()
 
 add_subdirectory(peers)
 
-add_executable(heddle_bench cpp_trials.cpp main.cpp overhead_trials.cpp suites.cpp)
+add_executable(heddle_bench cpp_trials.cpp heat_trial.cpp main.cpp overhead_trials.cpp suites.cpp)
 target_link_libraries(heddle_bench PRIVATE heddle_measurement heddle_peers heddle_standard_peer
                                            CLI11::CLI11)
 target_compile_definitions(heddle_bench PRIVATE HEDDLE_COMMAND="$<TARGET_FILE:heddle_cli>")

@@ -26,6 +26,10 @@ std::unique_ptr<Trial> lambda_trial(const Device& device, const Workload& worklo
 std::unique_ptr<Trial> algorithm_trial(const Device& device, const Workload& workload);
 Contender standard_library(const ContenderSettings& settings);
 
+/// The heat equation on ordinary buffers, and on buffers that are split over a group.
+std::unique_ptr<Trial> heat_trial(const Device& device, const Workload& workload);
+Contender heat_on_group(const std::vector<Device>& devices);
+
 /// Each run compiles SPIR-V afresh, and launches it once.
 std::unique_ptr<Trial> startup_trial(const Device& device, const Workload& workload);
 

@@ -77,6 +77,11 @@ ContenderEntry on_vulkan(std::string name, Prepare prepare) {
           }};
 }
 
+Contender cpu_with_vulkan(const ContenderSettings& settings) {
+  const Device other = vulkan_device(settings);
+  return heat_on_group({other.runtime().device("cpu"), other});
+}
+
 ContenderEntry bare(std::string name, Recording recording) {
   return {std::move(name), [=](const ContenderSettings& settings) {
             return bare_vulkan(vulkan_device(settings).name(), recording);
@@ -179,7 +184,10 @@ std::vector<Suite> suites(unsigned cores) {
        {{"reduce", whole_sum, length, small},
         {"scan", running_sums, length, small},
         {"sort", sorted_words, length, small}},
-       {on_chosen_device("heddle", algorithm_trial), {"std", standard_library}}}};
+       {on_chosen_device("heddle", algorithm_trial), {"std", standard_library}}},
+      {"group",
+       {{"heat", heat_steps, 2048, {1, 3, 64, 131}}},
+       {on_cpu("cpu", heat_trial), {"group", cpu_with_vulkan}, on_vulkan("vulkan", heat_trial)}}};
 }
 
 }  // namespace heddle::bench

@@ -104,6 +104,10 @@ class HEDDLE_API Device {
   [[nodiscard]] Parameters reflect(const KernelDefinition& definition,
                                    const KernelConfiguration& configuration = {}) const;
 
+  /// Gives a whole buffer its memory here now, as a launch would, and has `write`, `fill` and
+  /// `copy_from` act here until a kernel uses it elsewhere. It moves nothing. `auto` ignores it.
+  void place(const AnyBuffer& buffer) const;
+
   /// Whether the two are one device of one runtime.
   bool operator==(const Device& other) const noexcept { return &info() == &other.info(); }
 

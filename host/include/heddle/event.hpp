@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 
 #include <heddle/error.hpp>
@@ -14,6 +15,12 @@ namespace heddle {
 namespace detail {
 struct Operation;
 }
+
+/// When a kernel ran. The length is by the device's clock, if it has one.
+struct RunTime {
+  std::chrono::steady_clock::time_point begin;
+  std::chrono::steady_clock::time_point end;
+};
 
 /// The end of one piece of asynchronous work. Cheap to copy and safe to share between threads.
 /// Dropping it neither blocks nor cancels. A failure that nobody was told of, once its last event
@@ -43,6 +50,10 @@ class HEDDLE_API Event {
   /// Why the work failed. Nothing if it succeeded or has not ended. It does not block.
   [[nodiscard]] std::optional<Error> error() const;
 
+  /// Blocks until a launch has ended, and says when it ran. Nothing for other work, or for a launch
+  /// that was not timed or that failed. Asking does not count as being told of the failure.
+  [[nodiscard]] std::optional<RunTime> run_time() const;
+
   /// Asks that the work stop, and returns at once. Work that no device has been given never starts;
   /// a running kernel stops only on a device with `Feature::stop_running`. Work that is stopped
   /// fails with `cancelled`, and so does whatever reads its output.
@@ -69,5 +80,9 @@ class HEDDLE_API Event {
   [[nodiscard]] bool wait_seconds(double timeout) const;
   detail::Operation* operation_ = nullptr;
 };
+
+/// One event for several of one runtime. It ends once they all have, with the first failure among
+/// them, and cancelling it cancels them. `Runtime::wait_idle` learns of their failures through it.
+[[nodiscard]] HEDDLE_API Event when_all(std::span<const Event> events);
 
 }  // namespace heddle

@@ -13,6 +13,7 @@
 #include <heddle/event.hpp>
 #include <heddle/graph.hpp>
 #include <heddle/grid.hpp>
+#include <heddle/group.hpp>
 #include <heddle/kernel.hpp>
 #include <heddle/kernel_configuration.hpp>
 #include <heddle/kernel_definition.hpp>

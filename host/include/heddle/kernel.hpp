@@ -16,6 +16,23 @@ struct KernelHandle;
 /// Where a compile got its code.
 enum class KernelOrigin { compiler, memory_cache, disk_cache };
 
+/// Bytes of the buffer that a parameter is given. Those past its end are ignored.
+struct TouchedBytes {
+  std::string parameter;  ///< By any name that `Parameters::find` knows.
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  Access access = Access::read_write;
+};
+
+/// A box of a grid's workgroups, and what they use.
+struct GridPart {
+  Dim3 first{0, 0, 0};
+  Dim3 count;
+  /// Of a buffer that is named here, only these bytes are brought to the device and ordered against
+  /// other work. Reading any other gives some value, and writing one leaves it undefined.
+  std::vector<TouchedBytes> touched{};
+};
+
 /// A kernel compiled for one device. Immutable, cheap to copy and safe to share between threads.
 class HEDDLE_API Kernel {
  public:
@@ -77,6 +94,10 @@ class HEDDLE_API Kernel {
   /// work has written it. The call does not wait for that.
   Event launch_indirect(const Buffer<const std::uint32_t>& group_counts,
                         ArgumentList arguments = {}) const;
+
+  /// Runs only a part of the grid, with the ids and buffer lengths of the whole. A part with no
+  /// workgroups only checks the arguments and fetches what it touches. A graph cannot record it.
+  Event launch_part(const Grid& grid, const GridPart& part, ArgumentList arguments = {}) const;
 
   /// Where the next such launch would run. For a kernel of the `auto` device it gives the measured
   /// times behind the choice. Nothing is launched.

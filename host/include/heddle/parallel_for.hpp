@@ -97,9 +97,20 @@ struct LoopHistory {
   std::array<std::atomic<std::size_t>, 8> traces{};
 };
 
+/// A launch that has yet to be made. Its arguments start with the call's buffers, in their order,
+/// as do the kernel's bindings.
+struct PreparedLoop {
+  Kernel kernel;
+  Grid grid;
+  std::vector<Argument> arguments;
+};
+
 struct HEDDLE_API LoopCall {
   /// Traces the body, finds or compiles its kernel, and launches that.
   [[nodiscard]] Event run() const;
+
+  /// All of that but the launch, for a device that stands in for the loop's own.
+  [[nodiscard]] PreparedLoop prepare(const Device& device) const;
 
   const Loop& loop;
   std::span<const Range> ranges;
@@ -110,7 +121,9 @@ struct HEDDLE_API LoopCall {
   void (*trace_body)(void* body, const TraceId* const* steps);
 
  private:
-  [[nodiscard]] KernelRecipe recipe(std::span<const TraceStep> steps) const;
+  [[nodiscard]] KernelRecipe recipe(std::span<const TraceStep> steps, const Device& device) const;
+  template <class Use>
+  auto with_launch(const Device* device, const Use& use) const;
 };
 
 /// Holds one argument for the length of a call.
@@ -232,8 +245,8 @@ void call_traced(Body& body, const TraceId* const* steps, auto&... made) {
 template <std::size_t>
 using LoopIndex = int;
 
-template <class Body, std::size_t... dimensions, class... Given>
-Event run_loop(const Loop& loop, std::span<const Range> ranges, Body& body,
+template <class Run, class Body, std::size_t... dimensions, class... Given>
+Event run_loop(const Run& run, const Loop& loop, std::span<const Range> ranges, Body& body,
                std::index_sequence<dimensions...>, const LoopArgument<Given>&... arguments) {
   static LoopHistory history;
   const std::array<LoopParameter, sizeof...(Given)> parameters{arguments.parameter()...};
@@ -241,21 +254,27 @@ Event run_loop(const Loop& loop, std::span<const Range> ranges, Body& body,
     call_traced<Body, LoopIndex<dimensions>..., Given...>(**static_cast<Body**>(erased), steps);
   };
   Body* address = &body;
-  return LoopCall{loop, ranges, parameters, history, static_cast<void*>(&address), trace_it}.run();
+  return run(LoopCall{loop, ranges, parameters, history, static_cast<void*>(&address), trace_it});
+}
+
+/// Gives `run` the `LoopCall` for these arguments.
+template <class Run, std::size_t Rank, class Body, class... Given>
+Event call_loop(const Run& run, const Loop& loop, const std::array<Range, Rank>& ranges, Body& body,
+                const Given&... given) {
+  // Host containers are copied back as these temporaries end.
+  Event event;
+  event = run_loop(run, loop, ranges, body, std::make_index_sequence<Rank>(),
+                   LoopArgument<Given>(loop.runtime(), given)...);
+  return event;
 }
 
 /// The last of `given` is the body.
 template <std::size_t Rank, class... Given>
 Event split_loop(const Loop& loop, const std::array<Range, Rank>& ranges, Given&... given) {
   const std::tuple<Given&...> all(given...);
-  using Kinds = std::tuple<std::remove_cv_t<Given>...>;
   return [&]<std::size_t... i>(std::index_sequence<i...>) {
-    // Host containers are copied back as these temporaries end.
-    Event event;
-    event =
-        run_loop(loop, ranges, std::get<sizeof...(i)>(all), std::make_index_sequence<Rank>(),
-                 LoopArgument<std::tuple_element_t<i, Kinds>>(loop.runtime(), std::get<i>(all))...);
-    return event;
+    return call_loop([](const LoopCall& call) { return call.run(); }, loop, ranges,
+                     std::get<sizeof...(i)>(all), std::get<i>(all)...);
   }(std::make_index_sequence<sizeof...(Given) - 1>());
 }
 

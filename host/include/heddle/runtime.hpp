@@ -106,6 +106,9 @@ class HEDDLE_API Runtime {
   /// makes is cleared by each replay. Reading, mapping or synchronising a buffer meanwhile throws.
   [[nodiscard]] Graph record(const std::function<void()>& calls) const;
 
+  /// Whether this thread is inside `record`.
+  [[nodiscard]] bool is_recording() const noexcept;
+
   /// What has run, and how long it took. See <heddle/metrics.hpp>.
   [[nodiscard]] Metrics metrics() const;
 
@@ -156,6 +159,9 @@ class HEDDLE_API Runtime {
   /// first failure since the last call that nobody was told of and whose events have all been
   /// dropped.
   void wait_idle() const;
+
+  /// Whether the two are copies of one runtime.
+  bool operator==(const Runtime& other) const noexcept = default;
 
  private:
   friend Device;

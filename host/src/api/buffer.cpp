@@ -179,6 +179,20 @@ AnyMapping AnyBuffer::map(Access access) const {
   return mapping;
 }
 
+void Device::place(const AnyBuffer& buffer) const {
+  if (buffer.size_bytes() == 0 || state_->automatic != nullptr) return;
+  concerning(id(), [&] {
+    if (Internals::handle(buffer)->core != state_->core) {
+      refuse("the buffer belongs to another runtime");
+    }
+    state_->accelerator->refuse_if_lost();
+    Channel& channel = state_->core->open(*state_->accelerator);
+    Storage& storage = *region_of(buffer).storage;
+    static_cast<void>(storage.place_on(channel));
+    storage.set_home(channel);
+  });
+}
+
 void AnyBuffer::sync() const {
   refuse_if_recording(*this, "synchronise a buffer");
   if (size_bytes() != 0) plan_sync(state_->core, region_of(*this), Need::data).wait();

@@ -62,6 +62,15 @@ std::optional<Error> Event::error() const {
   return operation_->scheduler.report(*operation_);
 }
 
+std::optional<RunTime> Event::run_time() const {
+  if (operation_ == nullptr) return std::nullopt;
+  if (!done()) operation_->scheduler.wait(operation_->ref(), std::nullopt);
+  const TimeSpan ran = operation_->ran;
+  if (ran.end == 0 || operation_->failure) return std::nullopt;
+  const Scheduler::Clock::time_point begin{std::chrono::nanoseconds(ran.begin)};
+  return RunTime{begin, begin + ran.length()};
+}
+
 void Event::cancel() const {
   if (operation_ != nullptr) scheduler_of(*operation_).cancel(*operation_);
 }
@@ -84,6 +93,19 @@ Event Event::after(std::function<void()> task) const {
   }
   operation_->process.refuse_if_forked();
   return plan_continuation(*operation_, std::move(task));
+}
+
+Event when_all(std::span<const Event> events) {
+  const Operation* known = nullptr;
+  for (const Event& event : events) {
+    const Operation* operation = Internals::operation(event);
+    if (operation == nullptr) continue;
+    if (known != nullptr && &operation->scheduler != &known->scheduler) {
+      throw Error(ErrorCode::invalid_argument, "when_all: the events belong to different runtimes");
+    }
+    known = operation;
+  }
+  return known != nullptr ? plan_whole(known->owner, "several pieces of work", events) : Event();
 }
 
 }  // namespace heddle

@@ -106,6 +106,8 @@ class Substitution {
 }  // namespace
 }  // namespace detail
 
+bool Runtime::is_recording() const noexcept { return detail::Recorder::of(*core_) != nullptr; }
+
 Graph Runtime::record(const std::function<void()>& calls) const {
   core_->refuse_if_forked();
   detail::Recorder recorder(*core_);

@@ -67,6 +67,10 @@ Event Kernel::launch_indirect(const Buffer<const std::uint32_t>& group_counts,
   return launch_kernel(checked(state_), &group_counts.any(), arguments);
 }
 
+Event Kernel::launch_part(const Grid& grid, const GridPart& part, ArgumentList arguments) const {
+  return launch_kernel(checked(state_), PartOfGrid{grid, &part}, arguments);
+}
+
 Selection Kernel::select(const Grid& grid, ArgumentList arguments) const {
   const KernelHandle& kernel = checked(state_);
   if (kernel.automatic) return explain_auto(kernel, grid, arguments);

@@ -42,7 +42,8 @@ class Replay {
         events_.push_back(std::visit([this](const auto& each) { return issue(each); }, node));
       }
     }
-    return nested ? Event() : plan_whole(core_, "a graph", events_);
+    if (nested || events_.empty()) return {};
+    return events_.size() == 1 ? events_.front() : plan_whole(core_, "a graph", events_);
   }
 
  private:
@@ -178,7 +179,7 @@ class Replay {
       const heddle_slot counts = slot_of(*node.counts);
       add_indirect(operation, node.target, dispatch, counts.buffer, counts.offset);
     } else {
-      add_dispatches(operation, node.target, dispatch, node.grid);
+      add_dispatches(operation, node.target, dispatch, node.grid, {0, 0, 0}, node.grid);
     }
   }
 

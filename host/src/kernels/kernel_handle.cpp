@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "graph/recorder.hpp"
+#include "kernels/grid_part.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -68,7 +69,8 @@ Event check_and_issue(const KernelHandle& kernel, const LaunchExtent& extent,
 
   Launch launch{slots, buffers, bound.scalars()};
   launch.account = std::move(account);
-  if (const Grid* grid = std::get_if<Grid>(&extent)) {
+  const auto* partial = std::get_if<PartOfGrid>(&extent);
+  if (const Grid* grid = partial != nullptr ? &partial->grid : std::get_if<Grid>(&extent)) {
     check_shared_memory(*kernel.compiled, grid->shared_memory_size());
     const std::optional<Dim3> groups = count_groups(*grid, kernel.compiled->workgroup_size);
     if (!groups) return {};
@@ -77,6 +79,7 @@ Event check_and_issue(const KernelHandle& kernel, const LaunchExtent& extent,
   } else {
     launch.counts = counts_region(*std::get<const AnyBuffer*>(extent), *kernel.core);
   }
+  if (partial != nullptr) return issue_part(kernel, launch, *partial->part);
   return issue_launch(kernel.core->shared_from_this(), kernel.target, launch, bound.open_scalars());
 }
 

@@ -21,8 +21,13 @@ struct KernelHandle {
 
 using KernelPointer = std::shared_ptr<const KernelHandle>;
 
-/// How much a launch runs: a grid, or else what a buffer will say.
-using LaunchExtent = std::variant<Grid, const AnyBuffer*>;
+struct PartOfGrid {
+  Grid grid;
+  const GridPart* part;
+};
+
+/// How much a launch runs: a grid, a part of one, or else what a buffer will say.
+using LaunchExtent = std::variant<Grid, PartOfGrid, const AnyBuffer*>;
 
 [[nodiscard]] KernelPointer compile_on(const std::shared_ptr<Core>& core, Accelerator& device,
                                        const KernelDefinition& definition,

@@ -212,9 +212,8 @@ void append_bytes(std::pmr::string& key, const T& value) {
 
 }  // namespace
 
-KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
+KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps, const Device& device) const {
   const Loop::Settings settings = loop.settings_ ? *loop.settings_ : Loop::Settings();
-  const Device device = loop.device();
   const Dim3 block = settings.block.value_or(default_block(device.info(), ranges.size()));
   if ((ranges.size() < 2 && block.y > 1) || (ranges.size() < 3 && block.z > 1)) {
     throw Error(ErrorCode::invalid_argument, "its block has more dimensions than its ranges");
@@ -234,7 +233,9 @@ KernelRecipe LoopCall::recipe(std::span<const TraceStep> steps) const {
   return {definition, KernelConfiguration().set_bounds(settings.bounds).set_check(settings.check)};
 }
 
-Event LoopCall::run() const {
+/// With no device, the settings choose one.
+template <class Use>
+auto LoopCall::with_launch(const Device* device, const Use& use) const {
   // Enough for some hundreds of steps. More go on to the heap.
   std::array<std::byte, 48 << 10> stack;
   std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
@@ -267,16 +268,32 @@ Event LoopCall::run() const {
     append_bytes(key, settings->check ? static_cast<int>(*settings->check) : -1);
     key.append(settings->name);
   }
-  const auto make = [&] { return naming_errors([&] { return recipe(steps); }); };
-  const Kernel kernel = loop.device_ ? loop.device_->compile_once(key, std::cref(make))
-                                     : loop.runtime_.compile_once(key, std::cref(make));
+  const auto make = [&] {
+    return naming_errors(
+        [&] { return recipe(steps, device != nullptr ? *device : loop.device()); });
+  };
+  const Kernel kernel = device != nullptr ? device->compile_once(key, std::cref(make))
+                                          : loop.runtime_.compile_once(key, std::cref(make));
   if (settings != nullptr && settings->source_sink) settings->source_sink(kernel.source());
 
   std::array<std::uint64_t, 3> size{1, 1, 1};
   for (std::size_t i = 0; i < ranges.size(); ++i)
     size[ranges.size() - 1 - i] = length_of(ranges[i]);
-  return kernel.launch(threads(size[0], size[1], size[2]),
-                       std::span<const Argument>(prologue->arguments));
+  return use(kernel, threads(size[0], size[1], size[2]),
+             std::span<const Argument>(prologue->arguments));
+}
+
+Event LoopCall::run() const {
+  return with_launch(loop.device_ ? &*loop.device_ : nullptr,
+                     [](const Kernel& kernel, const Grid& grid, ArgumentList arguments) {
+                       return kernel.launch(grid, arguments);
+                     });
+}
+
+PreparedLoop LoopCall::prepare(const Device& device) const {
+  return with_launch(&device, [](const Kernel& kernel, const Grid& grid, ArgumentList arguments) {
+    return PreparedLoop{kernel, grid, std::vector(arguments.begin(), arguments.end())};
+  });
 }
 
 }  // namespace detail

@@ -108,6 +108,42 @@ Event plan_device_copy(const CorePointer& core, Region source, Region target, Ch
   return plan.finish(core);
 }
 
+/// A copy to a buffer that lives on another device gives neither any memory on the other's.
+Event plan_crossing(const CorePointer& core, Region source, Region target, const Placement& home) {
+  if (source.storage->has_memory_on(*home.channel)) {
+    return plan_device_copy(core, source, target, *home.channel);
+  }
+  Plan plan(core->scheduler(), &home.channel->compute);
+  Plan::refuse_if_mapped(source, false);
+  Plan::refuse_if_mapped(target, true);
+  const auto counterpart = [&](Range range) {
+    const std::uint64_t begin = range.begin - source.range.begin + target.range.begin;
+    return Range{begin, begin + range.size()};
+  };
+  const auto declare = [&](Operation& copy, Range range, Location from) {
+    Plan::reads(copy, {source.storage, range}, from);
+    Plan::writes(copy, {target.storage, counterpart(range)}, home.location);
+    plan.include(copy);
+  };
+  if (home.location == host_location) {
+    Plan::for_each_source(source, [&](Range range, const Placement& from) {
+      const std::span<std::byte> bytes = target.storage->host(counterpart(range));
+      declare(from.channel != nullptr
+                  ? plan.add_download(copy_label, {source.storage, range}, from, bytes)
+                  : plan.add_host_copy(copy_label, {bytes, source.storage->host(range)}),
+              range, from.location);
+    });
+  } else {
+    for_each_piece(source.range, Plan::transfer_limit(home), [&](Range range) {
+      plan.make_current_on_host({source.storage, range});
+      declare(
+          plan.add_upload(copy_label, source.storage->host(range), home, counterpart(range).begin),
+          range, host_location);
+    });
+  }
+  return plan.finish(core);
+}
+
 }  // namespace
 
 std::optional<std::uint32_t> fill_word(Range range, std::span<const std::byte> pattern) {
@@ -168,6 +204,9 @@ Event plan_fill(const CorePointer& core, Region region, std::span<const std::byt
 }
 
 Event plan_copy(const CorePointer& core, Region source, Region target) {
+  const std::optional<Placement> from = source.storage->home();
+  const std::optional<Placement> to = target.storage->home();
+  if (from && to && from->channel != to->channel) return plan_crossing(core, source, target, *to);
   if (Channel* channel = channel_for_copy(*source.storage, *target.storage)) {
     return plan_device_copy(core, source, target, *channel);
   }

@@ -14,10 +14,10 @@ std::uint64_t count_invocations(Dim3 grid, std::uint32_t group_size) {
 }
 
 void append_parts(std::vector<Command>& commands, const heddle_dispatch& dispatch, Dim3 grid,
-                  Dim3 most) {
-  for_each_piece({0, grid.z}, most.z, [&](Range z) {
-    for_each_piece({0, grid.y}, most.y, [&](Range y) {
-      for_each_piece({0, grid.x}, most.x, [&](Range x) {
+                  Dim3 first, Dim3 count, Dim3 most) {
+  for_each_piece({first.z, first.z + count.z}, most.z, [&](Range z) {
+    for_each_piece({first.y, first.y + count.y}, most.y, [&](Range y) {
+      for_each_piece({first.x, first.x + count.x}, most.x, [&](Range x) {
         auto& part = std::get<heddle_dispatch>(commands.emplace_back(dispatch));
         const std::array ranges{x, y, z};
         const std::array whole{grid.x, grid.y, grid.z};
@@ -75,16 +75,17 @@ heddle_dispatch dispatch_of(const LaunchTarget& target, std::span<const heddle_s
 }
 
 void add_dispatches(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
-                    Dim3 grid) {
+                    Dim3 grid, Dim3 first, Dim3 count) {
   auto witness = attach_witness(target, dispatch);
-  const std::size_t first = operation.commands.size();
-  append_parts(operation.commands, dispatch, grid, operation.lane->device().info().max_group_count);
+  const std::size_t earlier = operation.commands.size();
+  append_parts(operation.commands, dispatch, grid, first, count,
+               operation.lane->device().info().max_group_count);
   operation.launches.push_back(
       {.label = target.kernel->label,
        .meter = target.meter,
-       .commands = {first, operation.commands.size()},
+       .commands = {earlier, operation.commands.size()},
        .group_size = target.group_size,
-       .record = {.invocations = count_invocations(grid, target.group_size)},
+       .record = {.invocations = count_invocations(count, target.group_size)},
        .witness = std::move(witness)});
 }
 
@@ -117,7 +118,7 @@ void expand_indirect(Operation& operation) {
   check_grid(grid, device);
   commands.erase(commands.begin() + place);
   const std::size_t others = commands.size();
-  append_parts(commands, indirect.dispatch, grid, device.max_group_count);
+  append_parts(commands, indirect.dispatch, grid, {0, 0, 0}, grid, device.max_group_count);
   launch.commands.end = launch.commands.begin + (commands.size() - others);
   std::rotate(commands.begin() + place, commands.begin() + static_cast<std::ptrdiff_t>(others),
               commands.end());

@@ -17,9 +17,10 @@ void check_grid(Dim3 grid, const DeviceInfo& device);
                                           std::span<const std::byte> scalars,
                                           std::uint32_t shared_memory_size);
 
-/// Adds a checked grid, in as many parts as the device needs, and counts it as one launch.
+/// Adds `count` workgroups from `first` of a checked grid, in as many parts as the device needs,
+/// and counts them as one launch.
 void add_dispatches(Operation& operation, const LaunchTarget& target, heddle_dispatch dispatch,
-                    Dim3 grid);
+                    Dim3 grid, Dim3 first, Dim3 count);
 
 /// The same for a grid whose size the device reads. With no `counts`, the host reads it into the
 /// command, and `expand_indirect` has to follow.

@@ -94,6 +94,14 @@ void take_counts_from(Operation& reader, Operation& launch) {
   launch.follow(reader, Need::data);
 }
 
+/// A buffer is bound even if a part touches none of it.
+void keep_alive(Operation& operation, std::span<const BufferUse> buffers) {
+  for (const BufferUse& use : buffers) {
+    operation.uses.push_back({use.region.storage->shared_from_this(), Range{},
+                              Operation::Use::Role::reads, use.placement.location});
+  }
+}
+
 }  // namespace
 
 Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
@@ -106,6 +114,12 @@ Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
     launch.slots[use.slot] = {use.placement.buffer, use.region.range.begin,
                               use.region.range.size()};
   }
+  const Launch::Part part =
+      launch.part.value_or(Launch::Part{{0, 0, 0}, launch.grid, launch.buffers});
+  if (launch.part) {
+    for (BufferUse& use : part.touched) use.placement = use.region.storage->place_on(channel);
+  }
+  const bool runs = part.count.x != 0 && part.count.y != 0 && part.count.z != 0;
   Placement counts;
   if (launch.counts && device_reads_counts(channel.device, launch.counts->range)) {
     counts = launch.counts->storage->place_on(channel);
@@ -113,15 +127,16 @@ Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
   Realignment realignment = realign(launch, channel);
 
   Plan plan(core->scheduler(), &channel.compute);
-  for (const BufferUse& use : launch.buffers) Plan::refuse_if_mapped(use.region, use.writes());
+  for (const BufferUse& use : part.touched) Plan::refuse_if_mapped(use.region, use.writes());
   if (launch.counts) Plan::refuse_if_mapped(*launch.counts, false);
   if (launch.account) charge_transfers_to(launch.account, launch);
-  for (const BufferUse& use : launch.buffers) {
+  for (const BufferUse& use : part.touched) {
     use.region.storage->set_home(channel);
     // A kernel that only writes need not write every element, so it too gets the old ones.
     plan.make_current(use.region, use.placement);
   }
   if (!launch.account) charge_transfers_to(nullptr, launch);
+  if (!runs) return {};
   if (counts.buffer != nullptr) plan.make_current(*launch.counts, counts);
   Operation* counts_reader = launch.counts && counts.buffer == nullptr
                                  ? &add_counts_reader(plan, *launch.counts)
@@ -139,19 +154,20 @@ Event plan_launch(const std::shared_ptr<Core>& core, const LaunchTarget& target,
   if (launch.counts) {
     add_indirect(operation, target, dispatch, counts.buffer, launch.counts->range.begin);
   } else {
-    add_dispatches(operation, target, dispatch, launch.grid);
+    add_dispatches(operation, target, dispatch, launch.grid, part.first, part.count);
   }
   std::ranges::copy(realignment.after, std::back_inserter(operation.commands));
 
   if (counts_reader != nullptr) take_counts_from(*counts_reader, operation);
   if (counts.buffer != nullptr) Plan::reads(operation, *launch.counts, counts.location);
-  for (const BufferUse& use : launch.buffers) {
+  for (const BufferUse& use : part.touched) {
     Plan::reads(operation, use.region, use.placement.location,
                 use.access == Access::write ? Need::order : Need::data);
   }
-  for (const BufferUse& use : launch.buffers) {
+  for (const BufferUse& use : part.touched) {
     if (use.writes()) Plan::writes(operation, use.region, use.placement.location);
   }
+  if (launch.part) keep_alive(operation, launch.buffers);
   plan.include(operation);
   return plan.finish(core);
 }

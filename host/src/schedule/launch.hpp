@@ -36,6 +36,13 @@ struct BufferUse {
 
 /// A launch whose arguments have been checked.
 struct Launch {
+  /// Some of the grid's workgroups, which may be none, and all of `buffers` that they use.
+  struct Part {
+    Dim3 first;
+    Dim3 count;
+    std::span<BufferUse> touched;
+  };
+
   /// Those of `buffers` are filled in by `plan_launch`.
   std::span<heddle_slot> slots;
   std::span<BufferUse> buffers;
@@ -47,6 +54,7 @@ struct Launch {
   std::uint32_t shared_memory_size = 0;
   /// Who pays for it, if `auto` chose the device.
   std::shared_ptr<Account> account;
+  std::optional<Part> part;
 };
 
 /// Allocates no host memory once the buffers are on the device and as many launches have been in

@@ -41,6 +41,7 @@ void measure_operation(const MeasuredBatch& batch, Operation& operation, std::si
     const Timing timing =
         time_of(batch, {first + launch.commands.begin, first + launch.commands.end},
                 batch.operations.size() == 1 && operation.launches.size() == 1);
+    if (operation.launches.size() == 1) operation.ran = timing.span;
     launch.record.span = timing.span;
     launch.record.timed_by = timing.by;
     launch.record.queue = batch.queue;

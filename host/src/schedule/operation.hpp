@@ -153,6 +153,8 @@ struct OperationState {
   /// Where its cost goes, if anywhere.
   std::shared_ptr<Account> account;
   std::chrono::nanoseconds cost{};
+  /// When its only launch ran, if that was timed.
+  TimeSpan ran;
 
   TaskPool* task_pool = nullptr;
   /// The application's code may own handles, so only `task_pool` destroys it.
@@ -216,6 +218,13 @@ struct Operation : OperationState {
 
   /// The application asked for this one, so it counts as reported.
   [[nodiscard]] std::shared_ptr<Failure> make_cancellation() const;
+
+  /// Whether its place behind `earlier` in a lane is all the order that it needs. It is not for an
+  /// upload of what a download brings, since those two meet in host memory.
+  [[nodiscard]] bool can_queue_behind(const Operation& earlier, Need need) const {
+    return earlier.lane == lane &&
+           !(earlier.kind == Kind::download && kind == Kind::upload && need != Need::order);
+  }
 
   /// Makes it come after `earlier`. It must be the newest operation.
   void follow(Operation& earlier, Need need);

@@ -36,10 +36,10 @@ Event plan_compile(const std::shared_ptr<Core>& core, std::function<void()> task
 
 Event plan_whole(const std::shared_ptr<Core>& core, std::string_view label,
                  std::span<const Event> parts) {
-  if (parts.size() <= 1) return parts.empty() ? Event() : parts.front();
   Plan plan(core->scheduler(), nullptr);
   Operation& whole = plan.add(Operation::Kind::host, label);
   for (const Event& event : parts) {
+    if (Internals::operation(event) == nullptr) continue;
     Operation& part = *Internals::operation(event);
     // Its failure is reported through the whole.
     part.had_event = false;

@@ -12,7 +12,7 @@ namespace heddle::detail {
 
 [[nodiscard]] Event plan_compile(const std::shared_ptr<Core>& core, std::function<void()> task);
 
-/// One event that stands for several, which the application must not have seen.
+/// One event that stands for several, and reports their failures in their place.
 [[nodiscard]] Event plan_whole(const std::shared_ptr<Core>& core, std::string_view label,
                                std::span<const Event> parts);
 

@@ -31,7 +31,12 @@ find_package(Boost 1.77 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 add_example(conjugate_gradient)
-add_example(heat SAYS "kept 1000 thousandths of its heat, and is at most 99 degrees"
+set(heat_says "kept 1000 thousandths of its heat, and is at most 99 degrees")
+add_example(heat SAYS "${heat_says}"
             ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/heat.png LIBRARIES PkgConfig::stb)
+if(TARGET heddle-cpu AND TARGET heddle-vulkan)
+  add_test(NAME heat_example_group COMMAND heat_example heat_group.png cpu vulkan)
+  set_tests_properties(heat_example_group PROPERTIES PASS_REGULAR_EXPRESSION "${heat_says}")
+endif()
 add_example(particles SAYS "^5000 particles are still bouncing, in order")
 add_example(pipeline SAYS "are 0 1 2 3 4 5 6 7 8 9 10 11[.]" LIBRARIES Boost::headers)

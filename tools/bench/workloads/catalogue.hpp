@@ -61,4 +61,7 @@ Workload whole_sum(std::uint32_t n);
 Workload running_sums(std::uint32_t n);
 Workload sorted_words(std::uint32_t n);
 
+/// Steps of the heat equation on a square with fixed edges. It has no kernel's file.
+Workload heat_steps(std::uint32_t n);
+
 }  // namespace heddle::bench
