@@ -1,10 +1,12 @@
 // Runs the kernels of spmd.ispc on OpenMP's threads.
-#include <omp.h>
-
 #include "bench/peers/native.hpp"
 
 extern "C" {
 [[gnu::visibility("default")]] extern const char peer_compiler[] = HEDDLE_PEER_COMPILER;
+
+// In place of <omp.h>, since Debian lets only one version of Clang have that at a time.
+int omp_get_thread_num();
+int omp_get_num_threads();
 
 void black_scholes(int part, int parts, float* spot, float* strike, float* years, float* price,
                    int n, float rate, float volatility);
