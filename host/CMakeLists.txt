@@ -43,3 +43,5 @@ set_target_properties(heddle PROPERTIES
 # Its threads and its handlers for fork and exit can outlive a dlclose.
 target_link_options(heddle PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
                                    LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+
+add_subdirectory(embed)

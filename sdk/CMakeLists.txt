@@ -36,7 +36,7 @@ add_library(heddle_shader STATIC
   src/shader/workgroup.cpp)
 add_library(Heddle::shader ALIAS heddle_shader)
 target_link_libraries(heddle_shader
-  PUBLIC Heddle::sdk $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>
+  PUBLIC Heddle::sdk SPIRV-Headers::SPIRV-Headers
   PRIVATE ShaderLibraries::ShaderLibraries Threads::Threads fmt::fmt)
 if(HEDDLE_SANITIZERS)
   # glslang is built without the type information that this check links to.

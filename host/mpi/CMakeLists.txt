@@ -10,10 +10,8 @@ add_library(heddle_mpi SHARED
   src/session.cpp)
 add_library(Heddle::mpi ALIAS heddle_mpi)
 target_include_directories(heddle_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(heddle_mpi PUBLIC Heddle::heddle MPI::MPI_C
+target_link_libraries(heddle_mpi PUBLIC Heddle::heddle MPI::MPI_CXX
                                  PRIVATE heddle_mpi_planning fmt::fmt)
-# Or <mpi.h> would bring in the C++ bindings, which need another library.
-target_compile_definitions(heddle_mpi PUBLIC MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/../exports.map)
 set_target_properties(heddle_mpi PROPERTIES
   OUTPUT_NAME heddle-mpi

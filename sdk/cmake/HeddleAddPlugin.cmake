@@ -14,7 +14,12 @@ function(heddle_add_plugin target)
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
 
   add_library(${target} MODULE ${arg_SOURCES})
-  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Heddle::sdk)
+  # A plugin in C needs neither the C++ wrappers nor a C++ compiler.
+  list(FILTER arg_SOURCES EXCLUDE REGEX "[.][ch]$")
+  if(arg_SOURCES)
+    list(APPEND arg_LIBRARIES Heddle::sdk)
+  endif()
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} Heddle::abi)
   set_target_properties(${target} PROPERTIES
     PREFIX ""
     C_VISIBILITY_PRESET hidden
@@ -25,7 +30,7 @@ function(heddle_add_plugin target)
     set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${arg_OUTPUT_DIRECTORY}")
   endif()
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
-                      LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+                      LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:--build-id)
   # A sanitizer's runtime is the application's to bring.
   if(NOT HEDDLE_SANITIZERS AND NOT "${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS}" MATCHES "-fsanitize=")
     target_link_options(${target} PRIVATE LINKER:--no-undefined)

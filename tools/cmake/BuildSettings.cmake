@@ -12,9 +12,26 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # The build tree has the shape of an installation: plugins lie in a folder beside libheddle.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(HEDDLE_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
+set(outputs ${PROJECT_BINARY_DIR})
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(multi_config)
+  string(APPEND outputs /$<CONFIG>)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${outputs}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${outputs}/lib)
+set(HEDDLE_PLUGIN_OUTPUT_DIRECTORY ${outputs}/lib/heddle)
+
+# Whoever asks for no kind of build gets a fast Heddle, and keeps their own flags as they are.
+if(NOT multi_config AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
+  add_compile_options(-O2)
+  add_compile_definitions(NDEBUG)
+endif()
+
+# Compiling a target's sources as one parses the libraries' headers once.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 # Designated initialisers that leave fields at their defaults are the house style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)

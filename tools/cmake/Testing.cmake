@@ -41,3 +41,14 @@ function(heddle_add_test name)
   set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${HEDDLE_TEST_PROLOGUE})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
+
+# Where tests/docs writes the manual's samples.
+set(HEDDLE_SAMPLES ${PROJECT_BINARY_DIR}/tests/samples)
+
+# heddle_add_script_test(<name> <script>), for a script that starts with tests/script.sh.
+function(heddle_add_script_test name script)
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} SAMPLES=${HEDDLE_SAMPLES}
+    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER})
+endfunction()

@@ -94,6 +94,7 @@ class HEDDLE_API AnyBuffer {
   /// With `Access::write` the old contents are still there, as with `read_write`.
   [[nodiscard]] AnyMapping map(Access access) const;
 
+  /// Waits for all work that uses the buffer, and brings host memory up to date.
   void sync() const;
 
  private:

@@ -46,10 +46,8 @@ class HEDDLE_API CompareOptions {
   /// first run is 0.
   CompareOptions& set_progress(std::function<void(const Device& device, std::uint32_t run)> tell);
 
-  /// Not part of the API.
-  [[nodiscard]] const detail::CompareOptionsData& data() const noexcept { return *data_; }
-
  private:
+  friend detail::CompareOptionsData;
   std::shared_ptr<const detail::CompareOptionsData> data_;
 };
 
@@ -73,6 +71,7 @@ class HEDDLE_API NumberDifference {
   [[nodiscard]] Scalar expected() const noexcept;
   [[nodiscard]] Scalar found() const noexcept;
 
+  /// Whether it is within the tolerance.
   [[nodiscard]] bool tolerated() const noexcept;
 
  private:
@@ -118,6 +117,7 @@ class HEDDLE_API DeviceComparison {
   DeviceComparison(const DeviceComparison&) = default;
   DeviceComparison& operator=(const DeviceComparison&) = default;
 
+  /// Which one.
   [[nodiscard]] const Device& device() const noexcept;
 
   /// Why the kernel did not compile or a launch failed. What earlier launches showed is kept.

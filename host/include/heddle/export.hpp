@@ -5,7 +5,8 @@
 
 namespace heddle::detail {
 
-/// The library's way into its own handles. Nothing in `heddle::detail` is part of the API.
+/// The library's way into its own handles. No name in `heddle::detail`, declaration that takes one,
+/// or macro that starts with `HEDDLE_DETAIL_` is part of the API.
 struct Internals;
 
 }  // namespace heddle::detail

@@ -22,6 +22,7 @@ class HEDDLE_API DeviceGroup {
   DeviceGroup(const DeviceGroup&) = default;
   DeviceGroup& operator=(const DeviceGroup&) = default;
 
+  /// In the order given, which is that of their rows.
   [[nodiscard]] const std::vector<Device>& devices() const noexcept;
   [[nodiscard]] Runtime runtime() const noexcept { return devices().front().runtime(); }
 
@@ -191,6 +192,7 @@ class HEDDLE_API GroupLoop {
   /// With the name, block and checking of `settings`, whose own device is ignored.
   GroupLoop(const DeviceGroup& group, Loop settings) : group_(group), loop_(std::move(settings)) {}
 
+  /// What it was made from.
   [[nodiscard]] const DeviceGroup& group() const noexcept { return group_; }
   [[nodiscard]] const Loop& settings() const noexcept { return loop_; }
 

@@ -30,6 +30,23 @@ class NativeCall;
 /// nor use a handle of a runtime's, but for an analyser.
 using NativeFunction = std::function<void(const NativeCall& call)>;
 
+/// One `#include` that a compile has met. Later releases may add fields at the end.
+struct IncludeRequest {
+  std::string_view name;  ///< As it is written.
+  std::string_view from;  ///< The including file's path, or the name of a definition with none.
+  bool quoted = true;     ///< False for `<name>`.
+};
+
+/// The answer to one.
+struct IncludedFile {
+  std::string path;  ///< For messages. It is the same for every spelling of one file.
+  std::string content;
+};
+
+/// Gives the file, or nothing to have it sought in the configuration's include paths. It is called
+/// on any thread, also to confirm a cached kernel. What it throws fails the compile.
+using IncludeFunction = std::function<std::optional<IncludedFile>(const IncludeRequest& request)>;
+
 /// A kernel's source, independent of any device. A value: copies are cheap and independent. A
 /// setter invalidates the references that getters gave.
 class HEDDLE_API KernelDefinition {
@@ -54,6 +71,10 @@ class HEDDLE_API KernelDefinition {
   /// The source's file, or empty. Compile errors name it, and `#include "..."` looks beside it.
   [[nodiscard]] const std::string& path() const noexcept;
   KernelDefinition& set_path(std::string path);
+
+  /// Serves includes from memory, in place of the folder beside `path`; empty by default.
+  [[nodiscard]] const IncludeFunction& include_function() const noexcept;
+  KernelDefinition& set_include_function(IncludeFunction function);
 
   /// The function to run; "main" by default.
   [[nodiscard]] const std::string& entry_point() const noexcept;

@@ -105,9 +105,9 @@ struct PreparedLoop {
   std::vector<Argument> arguments;
 };
 
-struct HEDDLE_API LoopCall {
+struct LoopCall {
   /// Traces the body, finds or compiles its kernel, and launches that.
-  [[nodiscard]] Event run() const;
+  [[nodiscard]] HEDDLE_API Event run() const;
 
   /// All of that but the launch, for a device that stands in for the loop's own.
   [[nodiscard]] PreparedLoop prepare(const Device& device) const;
@@ -183,15 +183,15 @@ class LoopArgument<Buffer<T>> {
 };
 
 template <class T>
-class LoopArgument<Mapped<T>> : public LoopArgument<Buffer<T>> {
+class LoopArgument<ScopedBuffer<T>> : public LoopArgument<Buffer<T>> {
   using LoopArgument<Buffer<T>>::LoopArgument;
 };
 
 template <class T>
-class LoopArgument<HostElements<T>> : Mapped<T>, public LoopArgument<Buffer<T>> {
+class LoopArgument<HostElements<T>> : ScopedBuffer<T>, public LoopArgument<Buffer<T>> {
  public:
   LoopArgument(const Runtime& runtime, const HostElements<T>& elements)
-      : Mapped<T>(runtime, elements), LoopArgument<Buffer<T>>(runtime, *this) {}
+      : ScopedBuffer<T>(runtime, elements), LoopArgument<Buffer<T>>(runtime, *this) {}
 };
 
 template <class Source, std::size_t Rank>

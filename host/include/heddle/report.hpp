@@ -69,6 +69,7 @@ class HEDDLE_API Report {
   Report(const Report&) = default;
   Report& operator=(const Report&) = default;
 
+  /// What went wrong.
   [[nodiscard]] ReportKind kind() const noexcept;
 
   /// One line that names no place, such as "race on shared tile[17]".

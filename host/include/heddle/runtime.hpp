@@ -51,7 +51,6 @@ class HEDDLE_API Runtime {
  public:
   /// Throws `invalid_setting` for a wrong configuration. No backend starts until it is needed.
   Runtime();
-  explicit Runtime(const std::string& configuration_file);
   explicit Runtime(const RuntimeOptions& options);
   Runtime(const Runtime&) = default;
   Runtime& operator=(const Runtime&) = default;

@@ -33,8 +33,8 @@ void Job::run(const std::function<void()>& work) const noexcept {
   }
 }
 
-Scalar Job::combine(Scalar value, Combiner combiner) const {
-  return state_->link->combine(value, combiner);
+Scalar detail::combine(const Job& job, Scalar value, Combiner combiner) {
+  return JobAccess::session(job).link->combine(value, combiner);
 }
 
 }  // namespace heddle::mpi

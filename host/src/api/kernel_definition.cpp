@@ -21,6 +21,7 @@ struct KernelDefinition::Data {
   std::optional<Parameters> parameters;
   /// Shared, so that its address tells the cache which function it is.
   std::shared_ptr<const NativeFunction> native = std::make_shared<NativeFunction>();
+  IncludeFunction includes;
 };
 
 KernelDefinition::KernelDefinition(std::string name, std::string source, std::string_view language)
@@ -62,6 +63,15 @@ KernelDefinition& KernelDefinition::set_name(std::string name) {
 
 KernelDefinition& KernelDefinition::set_path(std::string path) {
   edit(data_).path = std::move(path);
+  return *this;
+}
+
+const IncludeFunction& KernelDefinition::include_function() const noexcept {
+  return data_->includes;
+}
+
+KernelDefinition& KernelDefinition::set_include_function(IncludeFunction function) {
+  edit(data_).includes = std::move(function);
   return *this;
 }
 

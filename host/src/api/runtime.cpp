@@ -71,9 +71,6 @@ std::string_view version() noexcept { return HEDDLE_VERSION; }
 
 Runtime::Runtime() : Runtime(RuntimeOptions()) {}
 
-Runtime::Runtime(const std::string& configuration_file)
-    : Runtime(RuntimeOptions().set_configuration_file(configuration_file)) {}
-
 Runtime::Runtime(const RuntimeOptions& options)
     : core_(std::make_shared<Core>(Internals::options(options))) {}
 

@@ -74,8 +74,8 @@ CacheKey module_key(const Accelerator& device, const KernelDefinition& definitio
   hash(definition.language(), digest_of(definition.source()), definition.entry_point(),
        definition.metadata(), configuration.defines());
   // Modules hold the source's name, for messages.
-  hash(definition.path(),
-       definition.path().empty() ? definition.name() : anchored(definition.path()));
+  const bool on_disk = !definition.path().empty() && !definition.include_function();
+  hash(definition.path(), on_disk ? anchored(definition.path()) : definition.name());
   for (const std::string& folder : configuration.include_paths()) hash(folder, anchored(folder));
   return {hash.digest(), lasting, definition.name(), info.id};
 }

@@ -54,14 +54,14 @@ class Comparer {
   using Outcome = std::vector<std::vector<std::byte>>;
 
   void throw_if_stopped() const {
-    if (options_.data().stop.stop_requested())
+    if (CompareOptionsData::of(options_).stop.stop_requested())
       throw Error(ErrorCode::cancelled, "the comparison was cancelled");
   }
 
   [[nodiscard]] Outcome run(const Trial& trial, const DeviceComparisonData& so_far) const {
     throw_if_stopped();
     const std::vector<AnyBuffer> copies = inputs_.copies(so_far.device.runtime());
-    const CompareOptionsData& hooks = options_.data();
+    const CompareOptionsData& hooks = CompareOptionsData::of(options_);
     if (hooks.progress) hooks.progress(so_far.device, static_cast<std::uint32_t>(so_far.runs));
     trial.launch(copies).cancel_on(hooks.stop).wait();
     Outcome outcome;

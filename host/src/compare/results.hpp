@@ -6,6 +6,8 @@
 namespace heddle::detail {
 
 struct CompareOptionsData {
+  static const CompareOptionsData& of(const CompareOptions& options) { return *options.data_; }
+
   double absolute = 0;
   double relative = 0;
   std::uint64_t ulp = 0;

@@ -22,8 +22,8 @@ void write(const heddle_sink* sink, std::string_view text) {
 }  // namespace
 
 Includer::Includer(const KernelDefinition& definition, const KernelConfiguration& configuration)
-    : folders_(configuration.include_paths()) {
-  if (!definition.path().empty()) files_.insert(definition.path());
+    : function_(definition.include_function()), folders_(configuration.include_paths()) {
+  if (!function_ && !definition.path().empty()) files_.insert(definition.path());
 }
 
 std::string Includer::find(const std::string& name, const std::string& from,
@@ -47,12 +47,24 @@ std::string Includer::find(const std::string& name, const std::string& from,
                               : fmt::format("there is no such file in {}", join(folders)));
 }
 
+std::optional<IncludedFile> Includer::ask_application(const IncludeLookup& lookup) const try {
+  if (!function_) return std::nullopt;
+  return function_({lookup.name, lookup.from, lookup.kind == HEDDLE_INCLUDE_QUOTED});
+} catch (const std::exception& failure) {
+  throw Error(ErrorCode::compile_failed, failure.what());
+} catch (...) {
+  throw Error(ErrorCode::compile_failed, "the include function threw");
+}
+
 std::string Includer::look_up(IncludeLookup& lookup) {
-  std::string file = find(lookup.name, lookup.from, lookup.kind);
-  std::string content = read_file(file, include_limit_mib);
-  lookup.path = std::move(file);
-  lookup.content = digest_of(content);
-  return content;
+  std::optional<IncludedFile> file = ask_application(lookup);
+  if (!file) {
+    const std::string path = find(lookup.name, lookup.from, lookup.kind);
+    file = {path, read_file(path, include_limit_mib)};
+  }
+  lookup.path = std::move(file->path);
+  lookup.content = digest_of(file->content);
+  return std::move(file->content);
 }
 
 std::vector<IncludeLookup> Includer::take_lookups() {

@@ -31,10 +31,13 @@ class Includer {
   /// Gives the file's bytes and fills in the answer, which stays empty if it throws.
   [[nodiscard]] std::string look_up(IncludeLookup& lookup);
 
+  [[nodiscard]] std::optional<IncludedFile> ask_application(const IncludeLookup& lookup) const;
+
   /// The file's canonical path.
   [[nodiscard]] std::string find(const std::string& name, const std::string& from,
                                  heddle_include_kind kind);
 
+  const IncludeFunction& function_;
   const std::vector<std::string>& folders_;
   /// The names that are files. A source with no path has no folder to look in.
   std::set<std::string> files_;

@@ -26,7 +26,7 @@ class CachedIncludes : public CacheTest, public testing::WithParamInterface<Kern
     }
   }
 
-  const KernelDefinition definition = KernelDefinition::from_file(
+  KernelDefinition definition = KernelDefinition::from_file(
       folder.write("source/k.comp",
                    "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
                    "#include \"outer.glsl\"\nvoid main() {}\n"));
@@ -37,6 +37,22 @@ class CachedIncludes : public CacheTest, public testing::WithParamInterface<Kern
 INSTANTIATE_TEST_SUITE_P(, CachedIncludes,
                          testing::Values(KernelOrigin::memory_cache, KernelOrigin::disk_cache),
                          [](const auto& each) { return each.index == 0 ? "memory" : "disk"; });
+
+TEST_P(CachedIncludes, AnIncludeFunctionReplacesTheSourcesFolderAndIsAskedAgain) {
+  declare("source/inner.glsl", "beside");
+  declare("first/inner.glsl", "in_path");
+  std::string outer = "buffer B { float in_memory; };\n";
+  definition.set_include_function([&](const IncludeRequest& request) {
+    if (outer.empty()) throw 7;
+    return request.name == "outer.glsl" ? std::optional(IncludedFile{"outer", outer})
+                                        : std::nullopt;
+  });
+  expect_recompiled("in_memory");
+  outer = "#include \"inner.glsl\"\n";
+  expect_recompiled("in_path");
+  outer.clear();
+  expect_error(ErrorCode::compile_failed, {"k.comp:3", "include function threw"}, [&] { next(); });
+}
 
 TEST_P(CachedIncludes, AnEditRecompilesEvenIfTheSizeAndTimeStay) {
   const std::string file = declare("source/inner.glsl", "old");

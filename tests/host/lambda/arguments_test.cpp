@@ -85,7 +85,7 @@ TEST_P(LambdaArguments, OnlyTheCopiesThatAreNamedAreMade) {
 TEST_P(LambdaArguments, MappedElementsStayOnTheDeviceForTheirScope) {
   std::vector<int> values(6, 1);
   {
-    const Mapped mapped(runtime, to_from(values));
+    const ScopedBuffer mapped(runtime, to_from(values));
     for (int pass = 0; pass < 5; ++pass) {
       parallel_for(device, {0, 6}, mapped, [](auto i, auto a) { a[i] *= 2; });
     }

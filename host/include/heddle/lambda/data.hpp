@@ -47,18 +47,18 @@ template <detail::ContiguousRange R>
   return {detail::span_of(std::forward<R>(range))};
 }
 
-/// A buffer over the application's elements, for a scope: `Mapped x(runtime, to_from(xs));`. They
+/// A buffer over the application's elements, for a scope: `ScopedBuffer x(runtime, to_from(xs));`. They
 /// stay on a device between launches, and are copied back when it ends. Leave them alone meanwhile.
 template <Element T>
-class Mapped : public Buffer<T> {
+class ScopedBuffer : public Buffer<T> {
  public:
-  Mapped(const Runtime& runtime, HostElements<T> elements) : Buffer<T>(borrow(runtime, elements)) {}
-  Mapped(const Mapped&) = delete;
-  Mapped& operator=(const Mapped&) = delete;
+  ScopedBuffer(const Runtime& runtime, HostElements<T> elements) : Buffer<T>(borrow(runtime, elements)) {}
+  ScopedBuffer(const ScopedBuffer&) = delete;
+  ScopedBuffer& operator=(const ScopedBuffer&) = delete;
 
   /// Calls `sync`. Throws if the work that wrote the elements failed, unless an exception is
   /// already on its way.
-  ~Mapped() noexcept(false) {
+  ~ScopedBuffer() noexcept(false) {
     try {
       this->sync();
     } catch (const Error&) {

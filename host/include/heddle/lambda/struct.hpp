@@ -14,14 +14,14 @@
   template <>                                                                                     \
   struct heddle::detail::Describe<Struct> {                                                       \
     using HeddleWhole = Struct;                                                                   \
-    static constexpr TracedMember members[] = {HEDDLE_EACH(HEDDLE_DESCRIBE_MEMBER, __VA_ARGS__)}; \
+    static constexpr TracedMember members[] = {HEDDLE_DETAIL_EACH(HEDDLE_DETAIL_DESCRIBE_MEMBER, __VA_ARGS__)}; \
     static constexpr TracedType type{.kind = TracedType::Kind::structure,                         \
                                      .size = sizeof(HeddleWhole),                                 \
                                      .count = std::size(members),                                 \
                                      .members = members,                                          \
                                      .name = #Struct};                                            \
     static void every_member_must_be_listed(const HeddleWhole& heddle_whole) {                    \
-      [[maybe_unused]] const auto& [HEDDLE_EACH_LISTED(__VA_ARGS__)] = heddle_whole;              \
+      [[maybe_unused]] const auto& [HEDDLE_DETAIL_EACH_LISTED(__VA_ARGS__)] = heddle_whole;              \
     }                                                                                             \
   };                                                                                              \
   template <>                                                                                     \
@@ -36,30 +36,30 @@
       Aggregate::operator=(heddle_other);                                                         \
       return *this;                                                                               \
     }                                                                                             \
-    HEDDLE_EACH(HEDDLE_DECLARE_MEMBER, __VA_ARGS__)                                               \
+    HEDDLE_DETAIL_EACH(HEDDLE_DETAIL_DECLARE_MEMBER, __VA_ARGS__)                                               \
   }
 
 // The rest is how it works.
 
-#define HEDDLE_DESCRIBE_MEMBER(member) \
+#define HEDDLE_DETAIL_DESCRIBE_MEMBER(member) \
   {#member, offsetof(HeddleWhole, member), type_of<decltype(HeddleWhole::member)>},
 
-#define HEDDLE_DECLARE_MEMBER(member)                                   \
+#define HEDDLE_DETAIL_DECLARE_MEMBER(member)                                   \
   ::heddle::Var<decltype(HeddleWhole::member)> member{                  \
       ::heddle::detail::member_of<decltype(HeddleWhole::member)>(*this, \
                                                                  offsetof(HeddleWhole, member))};
 
-#define HEDDLE_EACH_LISTED(first, ...) heddle_##first HEDDLE_EACH(HEDDLE_LIST_MEMBER, __VA_ARGS__)
-#define HEDDLE_LIST_MEMBER(member) , heddle_##member
+#define HEDDLE_DETAIL_EACH_LISTED(first, ...) heddle_##first HEDDLE_DETAIL_EACH(HEDDLE_DETAIL_LIST_MEMBER, __VA_ARGS__)
+#define HEDDLE_DETAIL_LIST_MEMBER(member) , heddle_##member
 
 // Each scan of the text expands one more call.
-#define HEDDLE_EACH(macro, ...) __VA_OPT__(HEDDLE_SCAN_64(HEDDLE_EACH_STEP(macro, __VA_ARGS__)))
-#define HEDDLE_EACH_STEP(macro, first, ...) \
-  macro(first) __VA_OPT__(HEDDLE_EACH_AGAIN HEDDLE_NO_ARGUMENTS(macro, __VA_ARGS__))
-#define HEDDLE_EACH_AGAIN() HEDDLE_EACH_STEP
-#define HEDDLE_NO_ARGUMENTS ()
-#define HEDDLE_SCAN_64(...) \
-  HEDDLE_SCAN_16(HEDDLE_SCAN_16(HEDDLE_SCAN_16(HEDDLE_SCAN_16(__VA_ARGS__))))
-#define HEDDLE_SCAN_16(...) HEDDLE_SCAN_4(HEDDLE_SCAN_4(HEDDLE_SCAN_4(HEDDLE_SCAN_4(__VA_ARGS__))))
-#define HEDDLE_SCAN_4(...) HEDDLE_SCAN(HEDDLE_SCAN(HEDDLE_SCAN(HEDDLE_SCAN(__VA_ARGS__))))
-#define HEDDLE_SCAN(...) __VA_ARGS__
+#define HEDDLE_DETAIL_EACH(macro, ...) __VA_OPT__(HEDDLE_DETAIL_SCAN_64(HEDDLE_DETAIL_EACH_STEP(macro, __VA_ARGS__)))
+#define HEDDLE_DETAIL_EACH_STEP(macro, first, ...) \
+  macro(first) __VA_OPT__(HEDDLE_DETAIL_EACH_AGAIN HEDDLE_DETAIL_NO_ARGUMENTS(macro, __VA_ARGS__))
+#define HEDDLE_DETAIL_EACH_AGAIN() HEDDLE_DETAIL_EACH_STEP
+#define HEDDLE_DETAIL_NO_ARGUMENTS ()
+#define HEDDLE_DETAIL_SCAN_64(...) \
+  HEDDLE_DETAIL_SCAN_16(HEDDLE_DETAIL_SCAN_16(HEDDLE_DETAIL_SCAN_16(HEDDLE_DETAIL_SCAN_16(__VA_ARGS__))))
+#define HEDDLE_DETAIL_SCAN_16(...) HEDDLE_DETAIL_SCAN_4(HEDDLE_DETAIL_SCAN_4(HEDDLE_DETAIL_SCAN_4(HEDDLE_DETAIL_SCAN_4(__VA_ARGS__))))
+#define HEDDLE_DETAIL_SCAN_4(...) HEDDLE_DETAIL_SCAN(HEDDLE_DETAIL_SCAN(HEDDLE_DETAIL_SCAN(HEDDLE_DETAIL_SCAN(__VA_ARGS__))))
+#define HEDDLE_DETAIL_SCAN(...) __VA_ARGS__

@@ -61,18 +61,19 @@ class HEDDLE_API Job {
   /// Calls `work`, and `abort` with the message of anything that it throws.
   void run(const std::function<void()>& work) const noexcept;
 
-  /// Collective. See `reduce`.
-  [[nodiscard]] Scalar combine(Scalar value, Combiner combiner) const;
-
  private:
   friend detail::JobAccess;
   std::shared_ptr<detail::Session> state_;
 };
 
+namespace detail {
+HEDDLE_API Scalar combine(const Job& job, Scalar value, Combiner combiner);
+}
+
 /// Collective. Combines one number from each rank, and gives every rank the same bits.
 template <WideNumber T>
 [[nodiscard]] T reduce(const Job& job, T value, Combiner combiner = sum) {
-  return job.combine(value, combiner).template as<T>();
+  return detail::combine(job, value, combiner).template as<T>();
 }
 
 }  // namespace heddle::mpi

@@ -13,6 +13,7 @@ class JobLoop {
   /// With the name, block and checking of `settings`, which is made from `job.device()`.
   JobLoop(const Job& job, Loop settings) : job_(job), loop_(std::move(settings)) {}
 
+  /// What it was made from.
   [[nodiscard]] const Job& job() const noexcept { return job_; }
   [[nodiscard]] const Loop& settings() const noexcept { return loop_; }
 

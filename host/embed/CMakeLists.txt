@@ -1,0 +1,10 @@
+include(HeddleEmbedKernels.cmake)
+
+add_executable(heddle_embed generate.cpp main.cpp sources.cpp)
+add_executable(Heddle::embed ALIAS heddle_embed)
+target_link_libraries(heddle_embed PRIVATE Heddle::heddle fmt::fmt)
+set_target_properties(heddle_embed PROPERTIES OUTPUT_NAME heddle-embed)
+add_dependencies(heddle_embed heddle_plugins)
+if(NOT HEDDLE_INSTALL AND NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(heddle_embed PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

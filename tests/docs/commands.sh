@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Runs the manual's commands, settings and shaders, and checks that no sample goes untested.
+source "$SOURCE/tests/script.sh"
+mkdir build plugins
+ln -s "$BUILD" build/release
+ln -s "$SOURCE/tools" tools
+export PATH=$BUILD/bin:$PATH
+sample() { bash -e "$SAMPLES/$1"; }
+
+expect 0 '^y = 0.5 1 1.5 2$' sample README/heddle-2.sh
+expect 0 '^y = 0.5 1 1.5 2$' sample command-line/the-command-line.sh
+expect 0 'saxpy' sample cache/the-kernel-cache.sh
+expect 0 'against' sample comparing/comparing-devices.sh
+
+cp "$SAMPLES/debugging/finding-a-bug.glsl" sum.comp
+expect 1 '^sum.comp:12: race on shared partial\[16\]' sample debugging/finding-a-bug.sh
+cat >print.comp <<END
+#version 450
+#extension GL_EXT_debug_printf : require
+void main() {
+  uint id = 7; vec3 position = vec3(1, 2, 3); float mass = -1;
+$(<"$SAMPLES/debugging/printing-and-assertions.glsl")
+}
+END
+expect 1 '^cell 7 is at 1.00, 2.00, 3.00' heddle run print.comp --groups 1 --device cpu
+expect 1 'the mass is -1' heddle run print.comp --groups 1 --device cpu
+
+cp "$SAMPLES/configuration/configuration.toml" "$SAMPLES/vulkan/options.toml" .
+expect 0 'backends.cpu.threads += 8' heddle config --config configuration.toml
+expect 0 'backends.vulkan.bounds += "unchecked"' heddle config --config options.toml
+
+# These build Heddle, or run for minutes.
+: README/heddle.sh architecture/building.sh installing/installing.sh performance/performance.sh \
+  command-line/scripts.sh shaders/fuzzing.sh cpu/random-kernels.sh maths/worst-errors.sh scaling/figures.sh
+
+cd "$SAMPLES"
+for file in */*; do
+  grep -rqF "$file" "$SOURCE/tests" || untested+=" $file"
+done
+[[ -z ${untested-} ]] || fail "no test names these samples:$untested"

@@ -1,0 +1,1 @@
+const int scale = -1;
