@@ -17,7 +17,8 @@ typedef struct heddle_command {
   heddle_command_kind kind;
 } heddle_command;
 
-/* What one binding sees. The kernel's bounds and array lengths are those of the range.
+/* What one binding sees. The kernel's bounds and array lengths, in a language that has them, are
+ * those of the range.
  *
  * With a null `buffer` and a `size` of 0 the binding is empty or unused. With a null `buffer` and
  * another size it is a uniform block given by value: its bytes lie in the dispatch's `scalars` at
@@ -39,7 +40,9 @@ typedef struct heddle_dispatch {
   uint32_t first_group[3];
   uint32_t group_count[3];
   uint32_t grid[3];
-  uint32_t dynamic_shared_memory_size; /* 0 for a language that has none. */
+  /* The bytes of shared memory that the launch adds for each workgroup. With the kernel's own they
+   * are within the device's limit. It is 0 for a language that has none. */
+  uint32_t dynamic_shared_memory_size;
   /* All null, unless the kernel has HEDDLE_KERNEL_REPORTS. A kernel must run without one too. */
   heddle_reporter reporter;
 } heddle_dispatch;

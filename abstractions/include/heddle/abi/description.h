@@ -4,6 +4,7 @@
 
 #include <heddle/abi/base.h>
 
+/* The type of one number, in the byte order of the host. */
 typedef uint32_t heddle_scalar_type;
 enum {
   HEDDLE_SCALAR_NONE = 0,
@@ -23,15 +24,18 @@ enum {
 
 typedef uint32_t heddle_binding_kind;
 enum {
-  HEDDLE_BINDING_STORAGE = 0,
-  HEDDLE_BINDING_UNIFORM = 1,
+  HEDDLE_BINDING_STORAGE = 0,       /* Takes a buffer. */
+  HEDDLE_BINDING_UNIFORM = 1,       /* Takes a buffer or values, and is only read. */
   HEDDLE_BINDING_PUSH_CONSTANTS = 2 /* At most one, and last. It takes no slot in a dispatch. */
 };
 
-/* What a kernel may do to a binding. Neither bit is set for one that it does not use. */
+/* Bits of heddle_binding.access: what a kernel may do to a binding. Neither is set for one that it
+ * does not use. A plugin that cannot tell gives all that the declaration allows. */
 enum { HEDDLE_ACCESS_READ = 1 << 0, HEDDLE_ACCESS_WRITE = 1 << 1 };
 
-/* One place for a buffer. Each element of an array of blocks is a binding of its own. */
+/* One place for a buffer. Each element of an array of blocks is a binding of its own. Where kernels
+ * take a list of arguments, number the buffers from 0 in set 0, and make the rest push constants.
+ */
 typedef struct heddle_binding {
   uint32_t struct_size;
   heddle_binding_kind kind;
@@ -43,7 +47,8 @@ typedef struct heddle_binding {
   uint32_t reserved; /* Zero. */
 } heddle_binding;
 
-/* One block declared on a binding. Several may share it, as views of the same bytes. */
+/* One block declared on a binding. Several may share it, as views of the same bytes. A storage
+ * block whose layout is not known has a name and no fields, and takes a buffer of any type. */
 typedef struct heddle_view {
   uint32_t struct_size;
   uint32_t reserved;           /* Zero. */
@@ -54,13 +59,14 @@ typedef struct heddle_view {
 
 typedef uint32_t heddle_field_kind;
 enum {
-  HEDDLE_FIELD_NUMBER = 0, /* A scalar, vector or matrix. */
-  HEDDLE_FIELD_STRUCT = 1, /* Its children are its members. */
-  HEDDLE_FIELD_ARRAY = 2,  /* Its one child, nameless and at offset 0, is its element. */
-  HEDDLE_FIELD_RUNTIME_ARRAY = 3
+  HEDDLE_FIELD_NUMBER = 0,       /* A scalar, vector or matrix. */
+  HEDDLE_FIELD_STRUCT = 1,       /* Its children are its members. */
+  HEDDLE_FIELD_ARRAY = 2,        /* Its one child, nameless and at offset 0, is its element. */
+  HEDDLE_FIELD_RUNTIME_ARRAY = 3 /* The same, as long as its buffer allows. It ends its block. */
 };
 
-/* A specialisation constant can change the array's length; `length` is the default. */
+/* A bit of heddle_field.flags: a specialisation constant can change the array's length, and
+ * `length` is the default. */
 enum { HEDDLE_FIELD_SPECIALISED_LENGTH = 1 << 0 };
 
 /* A node in the tree of a view's members. */
@@ -73,8 +79,8 @@ typedef struct heddle_field {
   uint64_t offset; /* In bytes, from the start of its parent. */
   uint64_t length; /* Arrays: the number of elements. */
   uint64_t stride; /* Arrays: bytes between elements. */
-  /* Numbers: a scalar is 1 x 1 and a vector has one column. Component (column c, row r) lies at
-   * c * column_stride + r * row_stride, which covers both matrix orders. */
+  /* Numbers: a scalar is 1 x 1 and a vector has one column, of any length. Component (column c, row
+   * r) lies at c * column_stride + r * row_stride, which covers both matrix orders. */
   heddle_scalar_type scalar;
   uint32_t rows;
   uint32_t columns;

@@ -4,6 +4,7 @@
 
 #include <heddle/abi/base.h>
 
+/* A host treats a level that it does not know as HEDDLE_LOG_ERROR. */
 typedef uint32_t heddle_log_level;
 enum { HEDDLE_LOG_DEBUG = 0, HEDDLE_LOG_INFO = 1, HEDDLE_LOG_WARNING = 2, HEDDLE_LOG_ERROR = 3 };
 
@@ -35,7 +36,7 @@ typedef struct heddle_instance_calls {
   heddle_status (*create)(const heddle_instance_request* request, heddle_instance** instance,
                           const heddle_sink* error);
 
-  /* Joins every thread that the instance started.
+  /* Joins every thread that the instance started. Those that a driver keeps for itself may go on.
    * Thread: any but the plugin's own, with no other call on the instance in progress. */
   void (*destroy)(heddle_instance* instance);
 } heddle_instance_calls;

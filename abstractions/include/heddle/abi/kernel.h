@@ -4,15 +4,16 @@
 
 #include <heddle/abi/base.h>
 
-/* It may print or make reports, so its dispatches want a reporter. */
+/* A bit of heddle_kernel_info.flags: it may print or make reports, so its dispatches want a
+ * reporter. */
 enum { HEDDLE_KERNEL_REPORTS = 1 << 0 };
 
 /* Its strings stay valid until the kernel is destroyed. */
 typedef struct heddle_kernel_info {
   uint32_t struct_size;
-  uint32_t subgroup_size; /* 0 where the device has no subgroups. */
-  uint32_t workgroup_size[3];
-  uint32_t shared_memory_size;
+  uint32_t subgroup_size;      /* 0 where the device has no subgroups. */
+  uint32_t workgroup_size[3];  /* Each is above 0. */
+  uint32_t shared_memory_size; /* In bytes, without what a dispatch adds. */
   /* How the kernel runs, for people and metrics. Well known: "strategy", "lanes", "threads", and
    * any number of "note", each a remark that starts with "file:line: ". */
   heddle_pairs plan;

@@ -2,7 +2,8 @@
  * in the whole core ABI; start reading at base.h.
  *
  * A loaded plugin is never unmapped. Its static destructors must not touch a driver, since the
- * process may exit with work in flight. */
+ * process may exit with work in flight. After `fork`, the child's host neither uses nor destroys
+ * what the parent made. */
 #ifndef HEDDLE_ABI_PLUGIN_H
 #define HEDDLE_ABI_PLUGIN_H
 
@@ -17,16 +18,19 @@
 /* The highest level that these headers describe. Levels start at 1. */
 #define HEDDLE_ABI_LEVEL 1
 
+/* The symbol that a host looks up. */
 #define HEDDLE_PLUGIN_ENTRY_NAME "heddle_plugin_entry"
 
 /* Constant, with all that it points to, for the life of the process. No level-1 call is null. */
 typedef struct heddle_plugin {
   uint32_t struct_size;
-  uint32_t abi_level;
-  /* What selectors and settings call the backend: lower-case letters, digits, '-' and '_'. */
+  uint32_t abi_level; /* The level that this table follows, which is at most the host's. */
+  /* What selectors and settings call the backend: lower-case letters, digits, '-' and '_'. It is
+   * neither "gpu" nor "auto". */
   heddle_string name;
-  heddle_string version;
-  /* The settings that the backend takes, so that the host can point at a misspelt one. */
+  heddle_string version; /* For people. */
+  /* The settings that the backend takes, so that the host can point at a misspelt one. The host
+   * keeps "enabled" and "check" for itself. */
   heddle_strings option_names;
   const heddle_instance_calls* instance;
   const heddle_device_calls* device;
@@ -52,5 +56,8 @@ typedef const heddle_plugin* heddle_plugin_entry_function(uint32_t host_abi_leve
 #else
 #define HEDDLE_PLUGIN_EXPORT __attribute__((visibility("default")))
 #endif
+
+/* Each plugin defines this. */
+HEDDLE_PLUGIN_EXPORT heddle_plugin_entry_function heddle_plugin_entry;
 
 #endif

@@ -11,8 +11,10 @@
 /* Names a batch. A queue's tickets start above 0 and rise. */
 typedef uint64_t heddle_ticket;
 
+/* A `timeout_ns` that never passes. One of 0 only asks. */
 #define HEDDLE_WAIT_FOREVER UINT64_MAX
 
+/* Tells the host that a batch has ended. `context` stays valid until then. */
 typedef struct heddle_completion {
   void* context;
   /* Called exactly once for each accepted batch, one at a time and in ticket order, when no command
@@ -26,6 +28,7 @@ typedef struct heddle_completion {
                    heddle_string reason);
 } heddle_completion;
 
+/* Commands that are submitted, completed and cancelled together. */
 typedef struct heddle_batch {
   uint32_t struct_size;
   uint32_t flags; /* None is defined. */

@@ -24,10 +24,11 @@ typedef struct heddle_report_site {
   heddle_string file;   /* As the translate request or the includer named it. May be empty. */
   heddle_string text;   /* Of the line, without the space around it. May be empty. */
   heddle_string action; /* What the invocation did there, as in "writes tile[3][5]". */
-  uint32_t group[3];
-  uint32_t local[3];
+  uint32_t group[3];    /* The workgroup's place in the whole grid. */
+  uint32_t local[3];    /* The invocation's place in its workgroup. */
 } heddle_report_site;
 
+/* A bit of heddle_report.flags. */
 enum { HEDDLE_REPORT_HAS_INDEX = 1 << 0 };
 
 /* All the repeats of one fault, described by one of them. */

@@ -7,7 +7,8 @@
 #define HEDDLE_HOST_MEMORY_NAME "heddle.host_memory"
 #define HEDDLE_HOST_MEMORY_REVISION 1
 
-/* The memory cannot be written, and the host sends no command that would write it. */
+/* A bit of heddle_import_request.flags: the memory cannot be written, and the host sends no command
+ * that would write it. */
 enum { HEDDLE_IMPORT_READ_ONLY = 1 << 0 };
 
 typedef struct heddle_import_request {

@@ -27,6 +27,7 @@ typedef struct heddle_native_call {
   const uint32_t* stop;
 } heddle_native_call;
 
+/* The application's function, as the host wraps it. */
 typedef struct heddle_native_function {
   void* context; /* Stays valid until the kernel is destroyed. */
   /* A failure stops the command, and is its status and reason.
