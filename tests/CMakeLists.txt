@@ -23,6 +23,9 @@ if(HEDDLE_BUILD_TOOLS)
   add_subdirectory(host/lambda)
   add_subdirectory(plugins/cpu/language)
 endif()
+if(HEDDLE_BUILD_MPI AND HEDDLE_BUILD_CPU AND HEDDLE_BUILD_TOOLS)
+  add_subdirectory(host/mpi)
+endif()
 # These use the whole product as it is shipped.
 if(HEDDLE_BUILD_CPU AND HEDDLE_BUILD_VULKAN AND HEDDLE_BUILD_TOOLS AND HEDDLE_INSTALL
    AND NOT HEDDLE_SANITIZERS)

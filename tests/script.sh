@@ -21,9 +21,9 @@ expect() {
   grep -qE -- "$2" <<<"$output" || fail "${*:3} did not say '$2':"$'\n'"$output"
 }
 
-# Installs to one place and moves that to $prefix.
+# install_and_move NAME: installs to one place and moves that to $prefix, which ends in NAME.
 install_and_move() {
-  prefix=$work/${1:-moved prefix}
+  prefix=$work/$1
   cmake --install "$BUILD" --prefix "$work/first" >/dev/null
   mv "$work/first" "$prefix"
   export CMAKE_PREFIX_PATH=$prefix

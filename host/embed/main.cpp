@@ -50,7 +50,8 @@ Request parse(std::span<char*> words) {
 }
 
 void write_file(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path) << text << std::flush)) throw std::runtime_error("cannot write " + path);
+  if (!(std::ofstream(path) << text << std::flush))
+    throw std::runtime_error("cannot write " + path);
 }
 
 void embed(const std::string& stem, const Request& request) {

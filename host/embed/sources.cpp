@@ -45,7 +45,8 @@ std::optional<std::size_t> Sources::resolve(const Directive& directive) {
   auto [from, name, quoted] = directive;
   std::ranges::replace(name, '\\', '/');
   std::vector<fs::path> places = folders_;
-  if (quoted || name.starts_with('/')) places.insert(places.begin(), files_[from].path.parent_path());
+  if (quoted || name.starts_with('/'))
+    places.insert(places.begin(), files_[from].path.parent_path());
   for (const fs::path& place : places) {
     if (std::error_code ignored; fs::is_regular_file(place / name, ignored)) {
       return includes_[directive] = add(place / name, true);

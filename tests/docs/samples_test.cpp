@@ -98,6 +98,10 @@ class ManualWithSaxpy : public Manual {
 
 TEST_F(ManualWithSaxpy, Devices) {
 #include <api/devices.inc>
+  EXPECT_EQ(configured, runtime.select().device);
+  EXPECT_EQ(gpu.info().backend, "vulkan");
+  EXPECT_EQ(fastest.id(), "auto");
+  EXPECT_THAT(precise.info().features, testing::Contains(heddle::Feature::float64));
 }
 
 TEST_F(ManualWithSaxpy, Compiling) {
@@ -144,19 +148,22 @@ TEST_F(ManualWithSaxpy, Lambdas) {
 
 TEST_F(ManualWithSaxpy, Structs) {
   const auto particles = runtime.buffer(std::vector<Particle>{{{1, 2, 3}, 4}});
-  heddle::parallel_for(device, {0, 1}, particles, [](auto i, auto p) { p[i].mass += p[i].position.z; });
+  heddle::parallel_for(device, {0, 1}, particles,
+                       [](auto i, auto p) { p[i].mass += p[i].position.z; });
   EXPECT_EQ(particles.read()[0].mass, 7);
 }
 
 TEST_F(ManualWithSaxpy, Printing) {
 #include <lambdas/printing-assertions-and-checking.inc>
-  EXPECT_THAT([&] { runtime.wait_idle(); }, testing::ThrowsMessage<heddle::Error>(HasSubstr("x is 1")));
+  EXPECT_THAT([&] { runtime.wait_idle(); },
+              testing::ThrowsMessage<heddle::Error>(HasSubstr("x is 1")));
   EXPECT_THAT(output(), HasSubstr("x = 1.000 at 5\n"));
 }
 
 TEST_F(ManualWithSaxpy, Algorithms) {
   const auto sums = runtime.buffer<float>(n), out = runtime.buffer<float>(n);
-  const auto keys = runtime.buffer(std::array{2, 3, 1}), values = runtime.buffer(std::array{4, 5, 6});
+  const auto keys = runtime.buffer(std::array{2, 3, 1}),
+             values = runtime.buffer(std::array{4, 5, 6});
 #include <lambdas/algorithms.inc>
   EXPECT_EQ(total, n);
   EXPECT_EQ(dot, 10 * n);
@@ -195,18 +202,20 @@ TEST_F(ManualWithSaxpy, Asio) {
       "x[gl_GlobalInvocationID.x] *= a;");
   asio::io_context context;
   Floats result;
-  asio::co_spawn(context, scale(times, x), [&](std::exception_ptr, Floats got) { result.swap(got); });
+  asio::co_spawn(context, scale(times, x),
+                 [&](std::exception_ptr, Floats got) { result.swap(got); });
   context.run();
   EXPECT_EQ(result, Floats(n, 2));
 }
 
 TEST_F(ManualWithSaxpy, Graphs) {
-  const heddle::Kernel advance = compile(R"(
+  const heddle::Kernel advance =
+      compile(R"(
 layout(binding = 0) buffer F { float from[]; };
 layout(binding = 1) buffer T { float to[]; };
 layout(binding = 2) buffer E { uint error; };
 layout(push_constant) uniform P { float dt; };)",
-      "uint i = gl_GlobalInvocationID.x; to[i] = from[i] + dt; atomicAdd(error, 1);");
+              "uint i = gl_GlobalInvocationID.x; to[i] = from[i] + dt; atomicAdd(error, 1);");
   const heddle::Buffer<float>&a = x, &b = y;
   const auto error = runtime.buffer<std::uint32_t>(1);
 #include <orchestration/graphs.inc>

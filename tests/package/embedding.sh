@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # heddle_embed_kernels checks kernels as it builds, follows their includes, and needs no file later.
 source "$SOURCE/tests/script.sh"
-install_and_move
+install_and_move "moved prefix"
 app="$work/an app"
 cp -r "$SOURCE/tests/package/embedding" "$app"
 cd "$app"

@@ -28,5 +28,6 @@ heddle_add_test(command_test
 target_compile_definitions(command_test PRIVATE
   COMMAND="$<TARGET_FILE:heddle_cli>"
   BENCHMARK="$<TARGET_FILE:heddle_bench>"
+  HAS_OPENMP_PEER=$<TARGET_EXISTS:peer-openmp-native>
   SETUP="${PROJECT_SOURCE_DIR}/tools/setup"
   INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")

@@ -170,9 +170,11 @@ TEST_F(Reports, EachSuiteOfTheBenchmarkGetsRightResultsFromEachContender) {
   expect_times("lambdas", {"glsl", "lambda"});
   expect_times("algorithms", {"heddle"});
   expect_times("group", {"cpu", "group", "vulkan"});
-#if !defined(HEDDLE_SANITIZED)
+#if HAS_OPENMP_PEER
   expect_times("kernels --on cpu,openmp", {"openmp"});
   expect_times("styles --on openmp", {"openmp"});
+#endif
+#if !defined(HEDDLE_SANITIZED)
   expect_times("kernels --on pocl saxpy", {"pocl"});
 #endif
 }

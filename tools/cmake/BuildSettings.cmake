@@ -49,6 +49,10 @@ if(HEDDLE_SANITIZERS)
   add_link_options(-fsanitize=${HEDDLE_SANITIZERS})
   # That check reads a signature from before each function, which generated code does not have.
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+elseif(NOT "${CMAKE_CXX_FLAGS}" MATCHES "-fsanitize=")
+  # Or a missing symbol would show only in an application. Clang 19 does not mangle
+  # fmt::format_to as Debian's libfmt does.
+  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,--no-undefined")
 endif()
 
 find_package(Threads REQUIRED)

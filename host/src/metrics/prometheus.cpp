@@ -1,6 +1,4 @@
 // Prometheus's text exposition format, version 0.0.4.
-#include <iterator>
-
 #include <fmt/core.h>
 
 #include "metrics/formats.hpp"
@@ -49,14 +47,12 @@ class Exposition {
   /// Starts a family. All its samples must follow at once.
   void family(std::string_view name, std::string_view type, std::string_view help) {
     name_ = name;
-    fmt::format_to(std::back_inserter(text_), "# HELP heddle_{0} {1}\n# TYPE heddle_{0} {2}\n",
-                   name, help, type);
+    text_ += fmt::format("# HELP heddle_{0} {1}\n# TYPE heddle_{0} {2}\n", name, help, type);
   }
 
   template <typename Value>
   void sample(std::string_view labels, Value value, std::string_view suffix = {}) {
-    fmt::format_to(std::back_inserter(text_), "heddle_{}{}{{{}}} {}\n", name_, suffix, labels,
-                   number(value));
+    text_ += fmt::format("heddle_{}{}{{{}}} {}\n", name_, suffix, labels, number(value));
   }
 
   /// A sample of one field for each row, with any further labels.

@@ -47,12 +47,14 @@ template <detail::ContiguousRange R>
   return {detail::span_of(std::forward<R>(range))};
 }
 
-/// A buffer over the application's elements, for a scope: `ScopedBuffer x(runtime, to_from(xs));`. They
-/// stay on a device between launches, and are copied back when it ends. Leave them alone meanwhile.
+/// A buffer over the application's elements, for a scope: `ScopedBuffer x(runtime, to_from(xs));`.
+/// They stay on a device between launches, and are copied back when it ends. Leave them alone
+/// meanwhile.
 template <Element T>
 class ScopedBuffer : public Buffer<T> {
  public:
-  ScopedBuffer(const Runtime& runtime, HostElements<T> elements) : Buffer<T>(borrow(runtime, elements)) {}
+  ScopedBuffer(const Runtime& runtime, HostElements<T> elements)
+      : Buffer<T>(borrow(runtime, elements)) {}
   ScopedBuffer(const ScopedBuffer&) = delete;
   ScopedBuffer& operator=(const ScopedBuffer&) = delete;
 
