@@ -37,8 +37,14 @@ std::string rule_word(std::string_view path) {
 }  // namespace
 
 std::string function_for(const std::filesystem::path& file) {
-  std::string name = file.filename();
-  for (char& c : name) c = is_word_character(c) ? c : '_';
+  std::string name;
+  for (const char c : file.filename().string()) {
+    if (c != '_' && is_word_character(c)) {
+      name += c;
+    } else if (!name.ends_with('_')) {  // Two underscores would make a reserved name.
+      name += '_';
+    }
+  }
   return std::isdigit(name.front()) != 0 ? '_' + name : name;
 }
 

@@ -6,7 +6,7 @@ app="$work/an app"
 cp -r "$SOURCE/tests/package/embedding" "$app"
 cd "$app"
 # As an editor on Windows saves it, and with a name that is no identifier.
-printf '\xef\xbb\xbf// caf\xc3\xa9 "\\" ??/ ;\r\n#version 450\r\nvoid main() {}\r\n' >'3 "é".comp'
+printf '\xef\xbb\xbf// caf\xc3\xa9 "\\" ??/ ;\r\n#version 450\r\nvoid main() {}\r\n' >'3 é+.comp'
 build . -DSAMPLES="$SAMPLES"
 
 sed -i 's/100/200/' library/scale.glsl
@@ -14,7 +14,7 @@ cmake --build build
 expect 0 'no work to do' cmake --build build
 
 mv shaders away
-expect 0 '^blur gives 603 and 7; 3 "é" has 55 bytes$' build/blur
+expect 0 "^blur gives 603 and 7; 3 é[+] has $(wc -c <'3 é+.comp') bytes$" build/blur
 expect 0 '^kernel .*shaders/parts/wide.glsl:2: .*undeclared' build/blur
 mv away shaders
 

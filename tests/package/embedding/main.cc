@@ -12,7 +12,7 @@ int main() {
   const auto out = runtime.buffer<int>(2);
   blur.launch(heddle::groups(1), {out});
   runtime.compile(direct3d::seven_hlsl()).launch(heddle::groups(1), {out.slice(1)});
-  const heddle::KernelDefinition odd = others::_3______comp();
+  const heddle::KernelDefinition odd = others::_3_comp();
   std::cout << blur.name() << " gives " << out.read()[0] << " and " << out.read()[1] << "; "
             << runtime.compile(odd).name() << " has " << odd.source().size() << " bytes\n";
   try {
