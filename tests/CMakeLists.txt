@@ -4,6 +4,7 @@ if(HEDDLE_SANITIZERS)
 endif()
 
 add_subdirectory(abstractions)
+add_subdirectory(compatibility)
 add_subdirectory(sdk)
 add_subdirectory(host)
 if(HEDDLE_BUILD_CPU)

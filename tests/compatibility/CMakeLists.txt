@@ -1,0 +1,1 @@
+heddle_add_script_test(compatible_symbols symbols.sh)
