@@ -47,6 +47,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(HEDDLE_BUILD_TOOLS)
+  add_subdirectory(sdk/conformance)
   add_subdirectory(tools)
   if(HEDDLE_BUILD_MPI AND HEDDLE_BUILD_CPU)
     add_subdirectory(tools/bench/mpi)

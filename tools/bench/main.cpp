@@ -8,9 +8,11 @@
 #include <fmt/core.h>
 
 #include <heddle/error.hpp>
+#include <heddle/runtime.hpp>
 
 #include "bench/chart.hpp"
 #include "bench/suites.hpp"
+#include "progress.hpp"
 
 namespace heddle::bench {
 namespace {
@@ -48,6 +50,12 @@ void declare(CLI::App& app, Options& options) {
   app.add_flag("--small", options.small, "Small sizes and few launches, to check results quickly");
   app.add_flag("--json", options.json, "Print JSON, and the table on standard error");
   app.add_option("--chart", options.chart, "Draw the ratios in this SVG file");
+  app.set_version_flag("--version", fmt::format("heddle-bench {}", version()));
+  app.footer(R"(
+Examples:
+  heddle-bench
+  heddle-bench saxpy matmul --on cpu,openmp --turns 5
+  heddle-bench --suite vulkan --device gpu --json --chart vulkan.svg)");
 }
 
 bool wanted(const Names& names, std::string_view name) {
@@ -83,7 +91,9 @@ Report start_contenders(const Suite& suite, const Options& options) {
 /// False if any result was wrong.
 bool run(Options options) {
   std::FILE* table = options.json ? stderr : stdout;
-  const auto show = [table](const std::string& text) {
+  Progress progress;
+  const auto show = [&](const std::string& text) {
+    progress.clear();
     fmt::print(table, "{}", text);
     std::fflush(table);
   };
@@ -100,10 +110,15 @@ bool run(Options options) {
   Report report = start_contenders(suite, options);
   show(table_head(report));
   bool right = true;
-  for (const CatalogueEntry& entry : suite.entries) {
-    if (!wanted(options.kernels, entry.kernel)) continue;
+  std::vector<CatalogueEntry> entries = suite.entries;
+  std::erase_if(entries, [&](const auto& entry) { return !wanted(options.kernels, entry.kernel); });
+  for (const CatalogueEntry& entry : entries) {
+    const auto starting = [&](const std::string& step) {
+      progress.show(report.rows.size(), entries.size(), fmt::format("{}: {}", entry.kernel, step));
+    };
+    starting("making its data");
     const std::uint32_t size = options.small ? entry.test_sizes.back() : entry.benchmark_size;
-    report.rows.push_back(measure(entry.make(size), report.contenders, options.effort));
+    report.rows.push_back(measure(entry.make(size), report.contenders, options.effort, starting));
     show(table_row(report, report.rows.back()));
     for (const Result& result : report.rows.back().results) right = right && !result.fault;
   }

@@ -4,6 +4,8 @@
 #include <fstream>
 #include <thread>
 
+#include <fmt/core.h>
+
 #include "timing.hpp"
 
 namespace heddle::bench {
@@ -80,14 +82,21 @@ std::optional<double> Row::ratio(std::size_t contender) const {
   return *theirs / *first;
 }
 
-Row measure(const Workload& workload, std::span<const Contender> contenders, const Effort& effort) {
+Row measure(const Workload& workload, std::span<const Contender> contenders, const Effort& effort,
+            const std::function<void(const std::string& step)>& starting) {
   std::vector<Entrant> entrants;
   for (const Contender& contender : contenders) {
+    if (starting) starting(fmt::format("{}, checking", contender.name));
     Entrant& entrant = entrants.emplace_back();
     entrant.attempt([&] { entrant.check(contender, workload); });
   }
   for (int turn = 0; turn < effort.turns; ++turn) {
-    for (Entrant& entrant : entrants) entrant.attempt([&] { entrant.take_turn(effort); });
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+      if (starting) {
+        starting(fmt::format("{}, turn {} of {}", contenders[i].name, turn + 1, effort.turns));
+      }
+      entrants[i].attempt([&] { entrants[i].take_turn(effort); });
+    }
   }
   Row row{.kernel = workload.kernel, .size = workload.size};
   for (const Entrant& entrant : entrants) row.results.push_back(entrant.result());

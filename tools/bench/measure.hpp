@@ -33,7 +33,9 @@ struct Effort {
 };
 
 /// Checks each contender's first launch, which is not timed, and then times those that were right.
-Row measure(const Workload& workload, std::span<const Contender> contenders, const Effort& effort);
+/// `starting` is told of each check and turn, as in "cpu, turn 2 of 3", outside what is timed.
+Row measure(const Workload& workload, std::span<const Contender> contenders, const Effort& effort,
+            const std::function<void(const std::string& step)>& starting = {});
 
 struct MeanRatio {
   double value = 0;

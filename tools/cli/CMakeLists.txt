@@ -10,10 +10,10 @@ target_include_directories(heddle_data PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(heddle_data PUBLIC heddle fmt::fmt ZLIB::ZLIB PRIVATE PkgConfig::stb)
 
 add_executable(heddle_cli
-  cache.cpp command_line.cpp compare.cpp config.cpp devices.cpp inspect.cpp json.cpp
-  kernel_arguments.cpp main.cpp options.cpp outputs.cpp run.cpp watchdog.cpp)
-target_link_libraries(heddle_cli PRIVATE heddle_data CLI11::CLI11 nlohmann_json::nlohmann_json
-                                         Threads::Threads)
+  cache.cpp command_line.cpp compare.cpp config.cpp conform.cpp devices.cpp host_rules.cpp
+  inspect.cpp json.cpp kernel_arguments.cpp main.cpp options.cpp outputs.cpp run.cpp watchdog.cpp)
+target_link_libraries(heddle_cli PRIVATE heddle_conformance heddle_data CLI11::CLI11
+                                         nlohmann_json::nlohmann_json Threads::Threads)
 set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)
 add_dependencies(heddle_cli heddle_plugins)
 # Optimising CLI11 doubles the time to build it, for code that runs once.

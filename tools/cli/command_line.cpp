@@ -6,7 +6,44 @@
 namespace heddle::cli {
 namespace {
 
-constexpr const char* commands = "start with devices, run, compare, inspect, config or cache";
+constexpr const char* commands =
+    "start with devices, run, compare, inspect, conform, config or cache";
+
+constexpr const char* general_examples = R"(
+Examples:
+  heddle devices
+  heddle run saxpy.comp --threads 4 --arg x=1,2,3,4 --arg y=zeros:4 --arg n=4 --arg a=2 --print y
+  heddle run --help)";
+
+constexpr const char* devices_examples = R"(
+Examples:
+  heddle devices
+  heddle devices --json --backend-option cpu.isa=avx2)";
+
+constexpr const char* inspect_examples = R"(
+Examples:
+  heddle inspect saxpy.comp
+  heddle inspect saxpy.comp --device cpu --dump asm)";
+
+constexpr const char* config_examples = R"(
+Examples:
+  heddle config
+  heddle config --config heddle.toml --json)";
+
+constexpr const char* cache_examples = R"(
+Examples:
+  heddle cache list
+  heddle cache clear)";
+
+constexpr const char* conform_examples = R"(
+Only child processes load the plugin, so a crash or a hang fails one rule and the rest still run.
+No configuration file or HEDDLE_ variable is read.
+
+Examples:
+  heddle conform build/mine.so
+  heddle conform build/mine.so --rule queue --rule meaning.floats --timeout 10 -v
+
+Exit status: 0; 1 if a rule fails; 2 for a wrong call or setting.)";
 
 constexpr const char* run_examples = R"(
 NAME is a buffer's block, instance or only member, its binding (2) or its set and binding (1.2);
@@ -22,12 +59,14 @@ Examples:
 Exit status: 0; 1 if the kernel does not compile, passes a limit, fails, times out or is found
 faulty; 2 for a wrong call, data file, setting or argument.)";
 
-constexpr const char* compare_notes = R"(
+constexpr const char* compare_examples = R"(
 Arguments are as for run. The first device is the reference. Integers must be equal. By default,
 floats may be 0.0005 apart, 0.0001 of their value, or 4 ULP; a tolerance flag replaces all three.
 
-Example:
+Examples:
   heddle compare saxpy.comp --threads 99 --arg x=random:99 --arg y=random:99 --arg n=99 --arg a=3
+  heddle compare saxpy.comp --device cpu,vulkan --exact --threads 4 --arg x=iota:4 \
+      --arg y=iota:4 --arg n=4 --arg a=3
 
 Exit status: 0; 1 if results differ or vary by more than the tolerance, or a device fails;
 2 for a wrong call, data file, setting or argument.)";
@@ -47,12 +86,11 @@ CLI::Option* add(CLI::App& command, const char* flag, const char* form, Words& v
   return command.add_option(flag, values, help)->type_name(form)->allow_extra_args(false);
 }
 
-void add_runtime_flags(CLI::App& command, Options& options) {
-  add(command, "--config", "FILE", options.config, "Read the settings from this file");
+void add_general_flags(CLI::App& command, Options& options) {
   add(command, "--backend-option", "BACKEND.KEY=VALUE", options.backend_options,
       "Override a backend's setting, such as cpu.isa=avx2");
   command.add_flag("--json", options.json, "Print one JSON object");
-  command.add_flag("-v,--verbose", options.verbose, "Log everything to standard error");
+  command.add_flag("-v,--verbose", options.verbose, "Show all that is logged");
 }
 
 void add_compile_flags(CLI::App& command, Options& options) {
@@ -92,7 +130,14 @@ void add_compare_flags(CLI::App& command, Options& options) {
   add(command, "--ulp-tolerance", "N", options.ulp_tolerance, "Or this many ULP");
   command.add_flag("--exact", options.exact, "Tolerate no difference");
   add(command, "--places", "N", options.places, "List N differences a buffer; 5 by default");
-  command.footer(compare_notes);
+}
+
+void add_conform_flags(CLI::App& command, Options& options) {
+  command.add_option("PLUGIN", options.file, "The plugin's file")->required();
+  add(command, "--rule", "NAME", options.rules, "Try only this rule, or this group of them");
+  add(command, "--device", "INDEX", options.device, "Use only this one of the plugin's devices");
+  add(command, "--timeout", "SECONDS", options.timeout, "The limit for each rule; 60 by default");
+  add(command, "--kernels", "DIR", options.kernel_folder, "Take kernels from here too");
 }
 
 }  // namespace
@@ -113,12 +158,13 @@ std::string run_command_line(int argc, const char* const* argv) {
                                   "Launch a kernel on every device and report differences");
   CLI::App& inspect = add_command("inspect", inspect_kernel,
                                   "Compile a kernel and show its parameters and how it will run");
+  CLI::App& conform = add_command("conform", run_conformance, "Hold a plugin to the ABI's rules");
   CLI::App& config = add_command("config", show_config, "Show the settings and their origins");
   CLI::App& cache = add_command("cache", run_cache_action, "List or clear the compiled kernels");
   cache.add_option("ACTION", options.cache_action, "list or clear");
   for (CLI::App* command : {&run, &compare}) add_launch_flags(*command, options);
   add(run, "--repeat", "N", options.repeat, "Time N more launches");
-  run.footer(run_examples);
+  add_conform_flags(conform, options);
   add_compare_flags(compare, options);
   add(inspect, "--arg", "NAME=VALUE", options.arguments, "Set a specialisation constant");
   add(inspect, "--dump", "STAGE[,STAGE]", options.dumps,
@@ -128,8 +174,18 @@ std::string run_command_line(int argc, const char* const* argv) {
     add(*command, "--device", "SELECTOR", options.device, "Such as cpu, gpu, vulkan:1 or auto");
   }
   for (CLI::App* command : {&run, &compare, &inspect}) add_compile_flags(*command, options);
-  for (CLI::App* command : {&devices, &run, &compare, &inspect, &config, &cache})
-    add_runtime_flags(*command, options);
+  for (CLI::App* command : {&devices, &run, &compare, &inspect, &config, &cache}) {
+    add(*command, "--config", "FILE", options.config, "Read the settings from this file");
+  }
+  for (CLI::App* command : app.get_subcommands({})) add_general_flags(*command, options);
+  app.footer(general_examples);
+  devices.footer(devices_examples);
+  run.footer(run_examples);
+  compare.footer(compare_examples);
+  inspect.footer(inspect_examples);
+  conform.footer(conform_examples);
+  config.footer(config_examples);
+  cache.footer(cache_examples);
 
   try {
     app.parse(argc, argv);

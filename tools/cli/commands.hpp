@@ -5,13 +5,14 @@
 namespace heddle::cli {
 
 /// Does its work and gives all that goes to standard output, so a failure prints nothing there,
-/// but for what a faulty launch or a comparison shows with `print_now`.
+/// but for what a faulty launch, a comparison or a conformance run shows with `print_now`.
 using Command = std::string (*)(const Options& options);
 
 std::string list_devices(const Options& options);
 std::string run_kernel(const Options& options);
 std::string compare_devices(const Options& options);
 std::string inspect_kernel(const Options& options);
+std::string run_conformance(const Options& options);
 std::string show_config(const Options& options);
 std::string run_cache_action(const Options& options);
 

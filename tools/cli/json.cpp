@@ -241,6 +241,28 @@ std::string to_json(const InspectReport& report) {
   return text(json);
 }
 
+std::string to_json(const ConformReport& report) {
+  using conformance::Verdict;
+  const conformance::Findings& findings = report.findings;
+  const auto result = [](const conformance::Result& each) -> Json {
+    return {{"rule", each.rule.name},
+            {"statement", each.rule.statement},
+            {"device", each.device ? Json(*each.device) : Json()},
+            {"verdict", to_string(each.verdict)},
+            {"reason", each.reason},
+            {"languages", each.languages},
+            {"output", each.output}};
+  };
+  return text({{"plugin", report.plugin},
+               {"backend", findings.backend},
+               {"version", findings.version},
+               {"devices", findings.devices},
+               {"passed", findings.count(Verdict::passed)},
+               {"failed", findings.count(Verdict::failed)},
+               {"skipped", findings.count(Verdict::skipped)},
+               {"results", array_of(findings.results, result)}});
+}
+
 std::string to_json(const CacheReport& report) {
   return text({{"directory", text_or_null(report.directory)},
                {"size", report.size},

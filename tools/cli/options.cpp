@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "cli/data/number.hpp"
 #include "cli/data/value.hpp"
 
 namespace heddle::cli {
@@ -68,9 +69,25 @@ std::pair<std::string, std::string> split_assignment(std::string_view flag, std:
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
-std::uint32_t parse_count(std::string_view flag, const std::string& text) {
-  if (std::uint32_t count = 0; parse_whole_text(text, count) && count > 0) return count;
-  throw UsageError("{}: '{}' is not a whole number from 1 to {}", flag, text, UINT32_MAX);
+std::uint32_t parse_count(std::string_view flag, const std::string& text, std::uint32_t least) {
+  if (std::uint32_t count = 0; parse_whole_text(text, count) && count >= least) return count;
+  throw UsageError("{}: '{}' is not a whole number from {} to {}", flag, text, least, UINT32_MAX);
+}
+
+double parse_timeout(const std::string& text) {
+  const double seconds =
+      concerning("--timeout", [&] { return parse_number(text, ScalarType::float64).as<double>(); });
+  if (!(seconds > 0)) throw UsageError("--timeout: '{}' is not above 0", text);
+  return seconds;
+}
+
+conformance::BackendOption parse_backend_option(const std::string& text) {
+  const auto [name, value] = split_assignment("--backend-option", text);
+  const std::size_t dot = name.find('.');
+  if (dot == name.npos) {
+    throw UsageError("--backend-option: '{}' is not of the form BACKEND.KEY=VALUE", text);
+  }
+  return {name.substr(0, dot), name.substr(dot + 1), value};
 }
 
 Runtime make_runtime(const Options& options, LogLevel least, PrintSink print) {
@@ -78,12 +95,8 @@ Runtime make_runtime(const Options& options, LogLevel least, PrintSink print) {
   if (print) settings.set_print_sink(std::move(print));
   if (options.config) settings.set_configuration_file(*options.config);
   for (const std::string& text : options.backend_options) {
-    const auto [name, value] = split_assignment("--backend-option", text);
-    const std::size_t dot = name.find('.');
-    if (dot == name.npos) {
-      throw UsageError("--backend-option: '{}' is not of the form BACKEND.KEY=VALUE", text);
-    }
-    settings.set_backend_option(name.substr(0, dot), name.substr(dot + 1), value, "command line");
+    const auto [backend, key, value] = parse_backend_option(text);
+    settings.set_backend_option(backend, key, value, "command line");
   }
   if (options.verbose) least = LogLevel::debug;
   settings.set_log_sink([least](LogLevel level, std::string_view message) {

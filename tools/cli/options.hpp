@@ -1,6 +1,7 @@
 // What the command line asks for, and how that is put to the library.
 #pragma once
 
+#include <heddle/conformance/suite.hpp>
 #include <heddle/runtime.hpp>
 
 namespace heddle::cli {
@@ -45,14 +46,23 @@ struct Options {
 
   Words dumps;
 
+  Words rules;
+  std::optional<std::string> kernel_folder;
+
   std::string cache_action;
 };
 
 /// Splits NAME=VALUE at its first `=`. This and the rest throw UsageError, naming the flag.
 std::pair<std::string, std::string> split_assignment(std::string_view flag, std::string_view text);
 
-/// A whole number above 0.
-std::uint32_t parse_count(std::string_view flag, const std::string& text);
+/// A whole number from `least` up.
+std::uint32_t parse_count(std::string_view flag, const std::string& text, std::uint32_t least = 1);
+
+/// The value of `--timeout`, which is above 0.
+double parse_timeout(const std::string& text);
+
+/// The value of `--backend-option`.
+conformance::BackendOption parse_backend_option(const std::string& text);
 
 /// Its log goes to standard error: from `least` up, or all of it with `--verbose`.
 Runtime make_runtime(const Options& options, LogLevel least = LogLevel::warning,

@@ -5,6 +5,7 @@
 
 #include <heddle/cache.hpp>
 #include <heddle/compare.hpp>
+#include <heddle/conformance/suite.hpp>
 #include <heddle/runtime.hpp>
 
 namespace heddle::cli {
@@ -43,6 +44,11 @@ struct InspectReport {
   double compile_ms = 0;
 };
 
+struct ConformReport {
+  std::string plugin;
+  conformance::Findings findings;
+};
+
 struct CacheReport {
   std::optional<std::string> directory;
   std::uint64_t max_size = 0;
@@ -59,6 +65,7 @@ std::string to_json(const DevicesReport& report);
 std::string to_json(const RunReport& report);
 std::string to_json(const CompareReport& report);
 std::string to_json(const InspectReport& report);
+std::string to_json(const ConformReport& report);
 std::string to_json(const CacheReport& report);
 std::string to_json(const ClearReport& report);
 std::string to_json(const std::optional<std::string>& file, const std::vector<Setting>& settings);
@@ -66,6 +73,7 @@ std::string to_json(const std::optional<std::string>& file, const std::vector<Se
 /// The words that the text and the JSON both use.
 std::string_view to_string(Access access);
 std::string_view to_string(Binding::Kind kind);
+std::string_view to_string(conformance::Verdict verdict);
 
 /// Such as "1.5 MiB".
 std::string size_text(std::uint64_t bytes);

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/data/number.hpp"
 #include "cli/options.hpp"
-#include "cli/usage_error.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -35,11 +33,7 @@ int next_signal(const sigset_t& signals, Seconds patience) {
 
 Watchdog::Watchdog(const std::optional<std::string>& seconds, const std::string& file) {
   std::optional<double> limit;
-  if (seconds) {
-    limit = concerning("--timeout",
-                       [&] { return parse_number(*seconds, ScalarType::float64).as<double>(); });
-    if (!(*limit > 0)) throw UsageError("--timeout: '{}' is not above 0", *seconds);
-  }
+  if (seconds) limit = parse_timeout(*seconds);
   sigemptyset(&signals_);
   sigaddset(&signals_, wake_signal);
   // A shell has its background jobs ignore Ctrl-C.

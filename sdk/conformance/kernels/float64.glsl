@@ -1,0 +1,6 @@
+#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Data { double data[]; };
+
+void main() { data[0] = data[0] * data[1]; }

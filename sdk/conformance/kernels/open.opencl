@@ -1,0 +1,1 @@
+__kernel void run(__global uint* data) { atomic_inc(data); }

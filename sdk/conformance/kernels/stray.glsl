@@ -1,0 +1,10 @@
+#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Data { uint data[]; };
+layout(binding = 1) buffer Other { uint other[]; };
+layout(push_constant) uniform Push { uint index; };
+
+void main() {
+  other[0] = data[index];
+  data[index] = 99;
+}
