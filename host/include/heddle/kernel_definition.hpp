@@ -18,6 +18,8 @@ namespace language {
 inline constexpr std::string_view glsl = "glsl";
 inline constexpr std::string_view spirv = "spirv";
 inline constexpr std::string_view hlsl = "hlsl";
+/// OpenCL C, which the example backend takes.
+inline constexpr std::string_view opencl = "opencl";
 /// For a device with `Feature::primitives`. The source is a `heddle_primitive_request` of the
 /// plugin ABI. <heddle/algorithms.hpp> is the way to use it.
 inline constexpr std::string_view primitive = "primitive";
@@ -58,7 +60,7 @@ class HEDDLE_API KernelDefinition {
   KernelDefinition& operator=(const KernelDefinition&) = default;
 
   /// Reads a file now, or throws `unreadable_file`. The name is the file's, up to its extension.
-  /// The language is SPIR-V for ".spv", HLSL for ".hlsl" and otherwise GLSL.
+  /// The language is SPIR-V for ".spv", HLSL for ".hlsl", OpenCL C for ".cl" and otherwise GLSL.
   [[nodiscard]] static KernelDefinition from_file(const std::string& path);
 
   /// What messages and `[kernels.NAME]` settings call the kernel.

@@ -35,6 +35,7 @@ KernelDefinition KernelDefinition::from_file(const std::string& path) {
   const std::string extension = detail::lower_case(file.extension().string());
   const std::string_view written_in = extension == ".spv"    ? language::spirv
                                       : extension == ".hlsl" ? language::hlsl
+                                      : extension == ".cl"   ? language::opencl
                                                              : language::glsl;
   return KernelDefinition(file.stem().string(), detail::read_file(path, limit_mib), written_in)
       .set_path(path);
