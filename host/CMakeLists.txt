@@ -12,7 +12,7 @@ add_library(heddle SHARED
   src/kernels/grid_part.cpp src/kernels/includer.cpp src/kernels/kernel_handle.cpp
   src/kernels/kernel_memo.cpp src/kernels/layout.cpp src/kernels/native.cpp
   src/plugins/accelerator.cpp src/plugins/backend.cpp src/plugins/plugin.cpp
-  src/plugins/selection.cpp
+  src/plugins/build_id.cpp src/plugins/selection.cpp
   src/reports/checking.cpp src/reports/witness.cpp
   src/schedule/buffer_work.cpp src/schedule/dispatches.cpp src/schedule/lane.cpp
   src/schedule/launch.cpp src/schedule/ledger.cpp src/schedule/measure.cpp

@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(HeddleOpenCL LANGUAGES C)
 
-find_package(Heddle REQUIRED COMPONENTS sdk)
+# A project that has Heddle as a subdirectory has the SDK already.
+if(NOT TARGET Heddle::abi)
+  find_package(Heddle 1 REQUIRED COMPONENTS sdk)
+endif()
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -9,4 +12,4 @@ heddle_add_plugin(heddle-opencl
   SOURCES arguments.c boundary.c buffer.c commands.c compiler.c device.c kernel.c plugin.c queue.c
           source.c
   LIBRARIES OpenCL::OpenCL Threads::Threads)
-target_compile_features(heddle-opencl PRIVATE c_std_11)
+set_target_properties(heddle-opencl PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)

@@ -124,9 +124,10 @@ heddle_status reflect_arguments(cl_kernel kernel, Signature* signature,
 
 /* kernel.c */
 
-void write_signed(const heddle_sink* sink, Signature* signature, const void* payload, size_t size);
-/* Gives the payload, or null if the bytes are not what `write_signed` wrote. */
-const void* read_signed(heddle_bytes bytes, Signature* signature);
+/* Writes the signature and then the payload. */
+void write_payload(const heddle_sink* sink, Signature* signature, const void* payload, size_t size);
+/* Gives the payload, or null if the bytes are not what `write_payload` wrote. */
+const void* read_payload(heddle_bytes bytes, Signature* signature);
 
 /* commands.c */
 

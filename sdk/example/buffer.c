@@ -1,5 +1,6 @@
-/* OpenCL may not use a buffer while it is mapped, and the host wants a lasting pointer. So a
- * host-visible buffer is ordinary memory, and a copy to or from one is a read or a write. */
+/* buffer_calls. OpenCL may not use a buffer while it is mapped, and the host wants a lasting
+ * pointer. So a host-visible buffer is ordinary memory, and a copy to or from one is a read or a
+ * write. */
 #include "backend.h"
 
 static heddle_status create_buffer(heddle_device* device, const heddle_buffer_request* given,

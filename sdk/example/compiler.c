@@ -1,5 +1,5 @@
-/* OpenCL reflects only a program that it has built, so both steps build one: `translate` to learn
- * the arguments, and `compile` to get the binary. */
+/* compiler_calls. OpenCL reflects only a program that it has built, so both steps build one:
+ * `translate` to learn the arguments, and `compile` to get the binary. */
 #include "backend.h"
 
 static heddle_status fail_with_log(const heddle_device* device, cl_program program,
@@ -93,7 +93,7 @@ static heddle_status translate(heddle_device* device, const heddle_translate_req
     clGetKernelWorkGroupInfo(kernel, device->adapter->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                              sizeof required, required, NULL);
     for (int axis = 0; axis < 3; ++axis) signature.workgroup_size[axis] = (uint32_t)required[axis];
-    write_signed(module, &signature, source, size);
+    write_payload(module, &signature, source, size);
   }
   if (kernel != NULL) clReleaseKernel(kernel);
   if (program != NULL) clReleaseProgram(program);
@@ -114,10 +114,11 @@ static heddle_status settle_workgroup(const heddle_device_info* limits, const ui
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (size[axis] == 0) size[axis] = has_block ? block[axis] : 1;
-    if (size[axis] <= limits->max_workgroup_size[axis]) continue;
+    const uint32_t limit = limits->max_workgroup_size[axis];
+    if (size[axis] <= limit) continue;
     return fail(error, HEDDLE_STATUS_LIMIT_EXCEEDED,
                 "a workgroup of %u on the %c axis passes the limit of %u", size[axis], "xyz"[axis],
-                limits -> max_workgroup_size[axis]);
+                limit);
   }
   return HEDDLE_STATUS_OK;
 }
@@ -162,7 +163,7 @@ static heddle_status write_binary(cl_program program, Signature* signature, cons
   if (code == CL_SUCCESS) {
     code = clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
   }
-  if (code == CL_SUCCESS) write_signed(sink, signature, binary, size);
+  if (code == CL_SUCCESS) write_payload(sink, signature, binary, size);
   free(binary);
   return code == CL_SUCCESS ? HEDDLE_STATUS_OK : fail_in_driver(error, "give the binary", code);
 }
@@ -186,7 +187,7 @@ static heddle_status compile(heddle_device* device, const heddle_compile_request
     return fail(error, HEDDLE_STATUS_INVALID_ARGUMENT, "OpenCL C has no specialisation constants");
   }
   Signature signature;
-  const char* source = read_signed(request.module, &signature);
+  const char* source = read_payload(request.module, &signature);
   if (source == NULL) return fail(error, HEDDLE_STATUS_INVALID_ARGUMENT, "the module is damaged");
 
   cl_program program = NULL;

@@ -1,4 +1,4 @@
-/* Finds, describes and opens devices. */
+/* device_calls: finds, describes and opens devices. */
 #include "backend.h"
 
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };

@@ -1,13 +1,14 @@
-/* The stored form of modules and device code, and loading a kernel from it. */
+/* kernel_calls, and the stored form of modules and device code. */
 #include "backend.h"
 
-void write_signed(const heddle_sink* sink, Signature* signature, const void* payload, size_t size) {
+void write_payload(const heddle_sink* sink, Signature* signature, const void* payload,
+                   size_t size) {
   signature->payload_size = size;
   sink->write(sink->context, signature, sizeof *signature);
   sink->write(sink->context, payload, size);
 }
 
-const void* read_signed(heddle_bytes bytes, Signature* signature) {
+const void* read_payload(heddle_bytes bytes, Signature* signature) {
   if (bytes.size <= sizeof *signature) return NULL;
   /* The bytes may have any alignment. */
   memcpy(signature, bytes.data, sizeof *signature);
@@ -18,7 +19,7 @@ const void* read_signed(heddle_bytes bytes, Signature* signature) {
 static heddle_status load_kernel(heddle_device* device, heddle_bytes bytes, heddle_kernel** result,
                                  heddle_kernel_info* info, const heddle_sink* error) {
   Signature signature;
-  const unsigned char* binary = read_signed(bytes, &signature);
+  const unsigned char* binary = read_payload(bytes, &signature);
   if (binary == NULL) return fail(error, HEDDLE_STATUS_INVALID_ARGUMENT, "the code is damaged");
   heddle_kernel* kernel = malloc(sizeof *kernel);
   if (kernel == NULL) return fail_for_memory(error);

@@ -1,4 +1,6 @@
-/* Each queue has a thread that runs its batches one command at a time and calls their completions.
+/* queue_calls and timestamps_calls.
+ *
+ * Each queue has a thread that runs its batches one command at a time and calls their completions.
  * OpenCL's own callbacks come in no set order and an enqueued command cannot be withdrawn, so this
  * is the simple way to keep the order of tickets and to honour `cancel`. */
 #include "backend.h"

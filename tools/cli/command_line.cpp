@@ -56,7 +56,9 @@ void add_runtime_flags(CLI::App& command, Options& options) {
 }
 
 void add_compile_flags(CLI::App& command, Options& options) {
-  command.add_option("FILE", options.file, "GLSL, SPIR-V (.spv) or HLSL (.hlsl)")->required();
+  command.add_option("FILE", options.file, "GLSL, SPIR-V (.spv), HLSL (.hlsl) or OpenCL C (.cl)")
+      ->required();
+  add(command, "--language", "NAME", options.language, "The file's language, whatever its name");
   add(command, "--block", "X[,Y[,Z]]", options.block, "The workgroup size");
   add(command, "--entry", "NAME", options.entry, "The function to run, in place of main");
   add(command, "-D", "NAME[=VALUE]", options.defines, "Define a macro");
@@ -74,6 +76,8 @@ void add_launch_flags(CLI::App& command, Options& options) {
   add(command, "--groups", "X[,Y[,Z]]", options.groups, "Launch this many workgroups");
   add(command, "--threads", "X[,Y[,Z]]", options.threads,
       "Launch this many invocations, rounded up to whole workgroups");
+  add(command, "--shared-memory", "BYTES", options.shared_memory,
+      "Give each workgroup this much, in a language that sizes it at launch");
   add(command, "--arg", "NAME=VALUE", options.arguments, "Give a parameter its value");
   add(command, "--print", "NAME", options.prints, "Print a buffer after the launch");
   add(command, "--save", "NAME=FILE", options.saves, "Save a buffer as .npy, .png or .bin");

@@ -40,14 +40,18 @@ CompareOptions make_compare_options(const Options& options) {
   return made;
 }
 
-std::vector<Device> choose_devices(const Runtime& runtime, const Options& options) {
+std::vector<Device> choose_devices(const Runtime& runtime, const Options& options,
+                                   const std::string& language) {
   std::vector<Device> devices = options.devices.empty() ? runtime.devices() : std::vector<Device>();
+  std::erase_if(devices, [&](const Device& device) {
+    return std::ranges::count(device.info().languages, language) == 0;
+  });
   for (const std::string& selector : options.devices) {
     const Device device = runtime.device(selector);
     if (std::ranges::count(devices, device) == 0) devices.push_back(device);
   }
   // This says why there is none.
-  if (devices.empty()) devices.push_back(runtime.device());
+  if (devices.empty()) devices.push_back(runtime.device({.language = language}));
   return devices;
 }
 
@@ -133,7 +137,7 @@ std::string compare_devices(const Options& options) {
   watchdog.now("starting the devices");
   const KernelOutput output;
   const Runtime runtime = make_runtime(options, LogLevel::warning, output.sink());
-  const std::vector<Device> devices = choose_devices(runtime, options);
+  const std::vector<Device> devices = choose_devices(runtime, options, definition.language());
 
   std::vector<SavedFile> saves;
   std::vector<Bytes> contents;

@@ -97,7 +97,7 @@ std::string inspect_kernel(const Options& options) {
   }
   const KernelDefinition definition = make_definition(options);
   std::vector<GivenArgument> arguments = read_arguments(options);
-  const Device device = choose_device(make_runtime(options), options, definition.name());
+  const Device device = choose_device(make_runtime(options), options, definition);
   Kernel kernel;
   const double compile_ms = timing::milliseconds([&] {
     kernel = compile_with_constants(device, definition, configuration, arguments, options);

@@ -95,6 +95,7 @@ Runtime make_runtime(const Options& options, LogLevel least, PrintSink print) {
 
 KernelDefinition make_definition(const Options& options) {
   KernelDefinition definition = KernelDefinition::from_file(options.file);
+  if (options.language) definition.set_language(*options.language);
   if (options.entry) definition.set_entry_point(*options.entry);
   return definition;
 }
@@ -129,12 +130,17 @@ Grid make_grid(const Options& options) {
   }
   const Shape axes = options.groups ? parse_axes("--groups", *options.groups)
                                     : parse_axes("--threads", *options.threads);
-  return Grid(options.groups ? Grid::Unit::groups : Grid::Unit::threads, axes[0], axes[1], axes[2]);
+  const std::uint32_t shared_memory =
+      options.shared_memory ? parse_count("--shared-memory", *options.shared_memory) : 0;
+  return Grid(options.groups ? Grid::Unit::groups : Grid::Unit::threads, axes[0], axes[1], axes[2])
+      .with_shared_memory(shared_memory);
 }
 
-Device choose_device(const Runtime& runtime, const Options& options, const std::string& kernel) {
+Device choose_device(const Runtime& runtime, const Options& options,
+                     const KernelDefinition& definition) {
   return options.device ? runtime.device(*options.device)
-                        : runtime.device_for_kernel(kernel, wanted_check(options));
+                        : runtime.device_for_kernel(definition.name(), wanted_check(options),
+                                                    definition.language());
 }
 
 void tell(std::string_view message) {

@@ -16,6 +16,7 @@ struct Options {
 
   std::string file;
   std::optional<std::string> device;
+  std::optional<std::string> language;
   std::optional<std::string> entry;
   std::optional<std::string> block;
   std::optional<std::string> optimisation;
@@ -30,6 +31,7 @@ struct Options {
 
   std::optional<std::string> groups;
   std::optional<std::string> threads;
+  std::optional<std::string> shared_memory;
   std::optional<std::string> repeat;
   std::optional<std::string> seed;
   std::optional<std::string> trace;
@@ -63,7 +65,8 @@ KernelConfiguration make_configuration(const Options& options);
 Grid make_grid(const Options& options);
 
 /// The one that `--device` names, or else the one that the settings give the kernel.
-Device choose_device(const Runtime& runtime, const Options& options, const std::string& kernel);
+Device choose_device(const Runtime& runtime, const Options& options,
+                     const KernelDefinition& definition);
 
 /// Writes a line to standard error, after the command's name.
 void tell(std::string_view message);

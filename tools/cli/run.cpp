@@ -47,7 +47,7 @@ std::string run_kernel(const Options& options) {
   watchdog.now("starting the device");
   const KernelOutput output;
   const Runtime runtime = make_runtime(options, LogLevel::warning, output.sink());
-  const Device device = choose_device(runtime, options, definition.name());
+  const Device device = choose_device(runtime, options, definition);
 
   RunReport report;
   std::vector<SavedFile> saves;

@@ -67,9 +67,11 @@ class HEDDLE_API Runtime {
                               const Requirements& requirements = {}) const;
 
   /// The device that `compile` uses for a kernel of this name: its `[kernels.NAME]` device, or else
-  /// `device()`. `check` is as in the kernel's configuration.
+  /// `device()`. `check` is as in the kernel's configuration. Given a `language`, it passes over
+  /// devices that do not take it.
   [[nodiscard]] Device device_for_kernel(std::string_view name,
-                                         std::optional<Check> check = std::nullopt) const;
+                                         std::optional<Check> check = std::nullopt,
+                                         std::string_view language = {}) const;
 
   /// As `device`, but it says why each candidate was passed over, and finding none is no error.
   [[nodiscard]] Selection select(const Requirements& requirements = {}) const;
@@ -88,7 +90,7 @@ class HEDDLE_API Runtime {
   /// The settings in force, and where each came from.
   [[nodiscard]] std::vector<Setting> settings() const;
 
-  /// Compiles for the `device_for_kernel` of the definition's name.
+  /// Compiles for the `device_for_kernel` of the definition's name and language.
   [[nodiscard]] Kernel compile(const KernelDefinition& definition,
                                const KernelConfiguration& configuration = {}) const;
 

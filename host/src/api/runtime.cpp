@@ -83,9 +83,11 @@ Device Runtime::device(std::string_view selector, const Requirements& requiremen
   return require(core_, {.selectors = {std::string(selector)}}, requirements);
 }
 
-Device Runtime::device_for_kernel(std::string_view name, std::optional<Check> check) const {
+Device Runtime::device_for_kernel(std::string_view name, std::optional<Check> check,
+                                  std::string_view language) const {
   const Configuration& configured = core_->engine().configuration;
-  return require(core_, configured.devices_for(name), with_checking({}, configured, name, check));
+  return require(core_, configured.devices_for(name),
+                 with_checking({.language = std::string(language)}, configured, name, check));
 }
 
 Selection Runtime::select(const Requirements& requirements) const {
@@ -119,7 +121,10 @@ std::vector<Setting> Runtime::settings() const { return core_->engine().configur
 
 Kernel Runtime::compile(const KernelDefinition& definition,
                         const KernelConfiguration& configuration) const {
-  return device_for_kernel(definition.name(), own_check(definition, configuration))
+  // Primitives are a feature, and no device lists them as a language.
+  const std::string_view written_in = definition.language();
+  return device_for_kernel(definition.name(), own_check(definition, configuration),
+                           written_in != language::primitive ? written_in : "")
       .compile(definition, configuration);
 }
 

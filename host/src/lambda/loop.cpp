@@ -66,7 +66,8 @@ std::string Loop::name() const {
 
 Device Loop::device() const {
   if (device_) return *device_;
-  return runtime_.device_for_kernel(name(), settings_ ? settings_->check : std::nullopt);
+  return runtime_.device_for_kernel(name(), settings_ ? settings_->check : std::nullopt,
+                                    language::glsl);
 }
 
 namespace detail {

@@ -52,7 +52,7 @@ DeviceInfo describe(const Plugin& plugin, heddle_instance* instance, std::uint32
         ErrorCode::internal,
         fmt::format("device {} has an impossible alignment, buffer size or group count", index));
   }
-  identity = from_abi(given.identity);
+  if (given.identity.size != 0) identity = plugin.build + ' ' + from_abi(given.identity);
   DeviceInfo info{.id = fmt::format("{}:{}", plugin.name, index),
                   .backend = plugin.name,
                   .index = index,

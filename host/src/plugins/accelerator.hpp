@@ -51,7 +51,7 @@ class Accelerator {
   Accelerator(const Plugin& plugin, heddle_instance* instance, std::uint32_t index);
 
   [[nodiscard]] const DeviceInfo& info() const noexcept { return info_; }
-  /// As `heddle_device_info::identity`.
+  /// The plugin's build and `heddle_device_info::identity`, or empty if that is.
   [[nodiscard]] const std::string& identity() const noexcept { return identity_; }
   [[nodiscard]] const Plugin& plugin() const noexcept { return plugin_; }
 

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "plugins/boundary.hpp"
+#include "plugins/build_id.hpp"
 #include "settings/selector.hpp"
 
 namespace heddle::detail {
@@ -65,7 +66,7 @@ void refuse_if_truncated(const std::string& path) {
   }
 }
 
-heddle_plugin read_table(const std::string& path) {
+heddle_plugin_entry_function& find_entry(const std::string& path) {
   namespace dll = boost::dll;
   const auto mode = dll::load_mode::rtld_now | dll::load_mode::rtld_local |
                     static_cast<dll::load_mode::type>(RTLD_NODELETE);
@@ -77,8 +78,11 @@ heddle_plugin read_table(const std::string& path) {
   }
   if (!library.has(HEDDLE_PLUGIN_ENTRY_NAME))
     refuse_plugin("it does not export " HEDDLE_PLUGIN_ENTRY_NAME);
-  const heddle_plugin* table =
-      library.get<heddle_plugin_entry_function>(HEDDLE_PLUGIN_ENTRY_NAME)(HEDDLE_ABI_LEVEL);
+  return library.get<heddle_plugin_entry_function>(HEDDLE_PLUGIN_ENTRY_NAME);
+}
+
+heddle_plugin read_table(heddle_plugin_entry_function& entry) {
+  const heddle_plugin* table = entry(HEDDLE_ABI_LEVEL);
   if (table == nullptr) {
     refuse_plugin(fmt::format("it does not support this host's ABI level, {}", HEDDLE_ABI_LEVEL));
   }
@@ -113,13 +117,15 @@ std::vector<std::string> find_plugins(const std::vector<std::string>& paths, boo
 
 Plugin load_plugin(const std::string& absolute_path) {
   refuse_if_truncated(absolute_path);
-  const heddle_plugin table = read_table(absolute_path);
+  heddle_plugin_entry_function& entry = find_entry(absolute_path);
+  const heddle_plugin table = read_table(entry);
   if (table.abi_level == 0 || table.abi_level > HEDDLE_ABI_LEVEL) {
     refuse_plugin(fmt::format("it answered with ABI level {}, and this host's highest is {}",
                               table.abi_level, HEDDLE_ABI_LEVEL));
   }
   Plugin plugin{.name = from_abi(table.name),
                 .version = from_abi(table.version),
+                .build = build_id(absolute_path, reinterpret_cast<const void*>(&entry)),
                 .option_names = from_abi(table.option_names),
                 .instance = read_growable(table.instance),
                 .device = read_growable(table.device),

@@ -12,6 +12,8 @@ namespace heddle::detail {
 struct Plugin {
   std::string name;
   std::string version;
+  /// Changes with every build of its file.
+  std::string build;
   std::vector<std::string> option_names;
   heddle_instance_calls instance;
   heddle_device_calls device;

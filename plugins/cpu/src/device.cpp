@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 #include <llvm/Config/llvm-config.h>
 
-#include <heddle/sdk/build_id.hpp>
 #include <heddle/sdk/error.hpp>
 
 #include "checker/probed_kernel.hpp"
@@ -93,8 +92,8 @@ sdk::DeviceInfo Device::describe(CodeSettings settings) {
       .kind = HEDDLE_DEVICE_CPU,
       .name = processor,
       .driver = fmt::format("LLVM {}, {}", LLVM_VERSION_STRING, name(settings.isa)),
-      .identity = fmt::format("{} {} {} {} {}", sdk::build_id(), sdk::shader::identity(), processor,
-                              name(settings.isa), settings.check_bounds ? "checked" : "unchecked"),
+      .identity = fmt::format("{} {} {} {}", sdk::shader::identity(), processor, name(settings.isa),
+                              settings.check_bounds ? "checked" : "unchecked"),
       .languages = sdk::shader::languages(),
       .features = settings.check_bounds ? features | HEDDLE_FEATURE_BOUNDS_SAFETY : features,
       .memory_size = memory_size,

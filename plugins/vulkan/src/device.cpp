@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <heddle/sdk/build_id.hpp>
 #include <heddle/sdk/shader/front_end.hpp>
 
 #include "compiler/compile.hpp"
@@ -49,11 +48,11 @@ std::uint64_t features_of(const Adapter& adapter) {
 
 std::string identity_of(const Adapter& adapter) {
   const VkPhysicalDeviceProperties& core = adapter.properties.core;
-  std::string identity = fmt::format("vulkan {} {} {:x}:{:x} {:x} {:x} {} {} {} ", sdk::build_id(),
-                                     sdk::shader::identity(), core.vendorID, core.deviceID,
-                                     core.driverVersion, core.apiVersion, adapter.name(),
-                                     std::string_view(adapter.properties.v12.driverInfo),
-                                     adapter.checks_bounds() ? "checked" : "unchecked");
+  std::string identity =
+      fmt::format("vulkan {} {:x}:{:x} {:x} {:x} {} {} {} ", sdk::shader::identity(), core.vendorID,
+                  core.deviceID, core.driverVersion, core.apiVersion, adapter.name(),
+                  std::string_view(adapter.properties.v12.driverInfo),
+                  adapter.checks_bounds() ? "checked" : "unchecked");
   for (const std::uint8_t byte : core.pipelineCacheUUID) identity += fmt::format("{:02x}", byte);
   return identity;
 }

@@ -18,15 +18,20 @@
 
 namespace heddle::sdk {
 
+namespace detail {
+
 /// Stored as its bytes. Pointers and views are not, since their bytes mean nothing later.
 template <class T>
 concept ArchivedAsBytes =
     std::is_trivially_copyable_v<T> && !std::is_pointer_v<std::decay_t<T>> &&
     !requires(T view) { view.remove_prefix(0); } && !requires(T view) { view.subspan(0); };
 
+}  // namespace detail
+
+/// Each `write` appends one value.
 class ArchiveWriter {
  public:
-  template <ArchivedAsBytes T>
+  template <detail::ArchivedAsBytes T>
   ArchiveWriter& write(const T& value) {
     return append(&value, sizeof value);
   }
@@ -39,7 +44,7 @@ class ArchiveWriter {
   template <class T>
   ArchiveWriter& write(std::span<T> values) {
     write(std::uint64_t{values.size()});
-    if constexpr (ArchivedAsBytes<std::remove_const_t<T>>) {
+    if constexpr (detail::ArchivedAsBytes<std::remove_const_t<T>>) {
       append(values.data(), values.size_bytes());
     } else {
       for (const T& value : values) write(value);
@@ -69,13 +74,15 @@ class ArchiveWriter {
 /// Never reads outside its bytes, which must outlive it and need no alignment.
 class ArchiveReader {
  public:
+  /// Starts at the first value that was written.
   explicit ArchiveReader(std::span<const std::byte> bytes) : rest_(bytes) {}
 
-  /// Throws `Error` with HEDDLE_STATUS_INVALID_ARGUMENT if the bytes end too soon.
+  /// Gives the next value. Throws `Error` with HEDDLE_STATUS_INVALID_ARGUMENT if the bytes end
+  /// too soon.
   template <class T>
   [[nodiscard]] T read() {
     T value{};
-    if constexpr (ArchivedAsBytes<T>) {
+    if constexpr (detail::ArchivedAsBytes<T>) {
       extract(&value, sizeof value);
     } else if constexpr (std::is_same_v<T, Pair>) {
       value.key = read<std::string>();
@@ -83,7 +90,7 @@ class ArchiveReader {
     } else {
       using Element = typename T::value_type;
       const auto count = read<std::uint64_t>();
-      if constexpr (ArchivedAsBytes<Element>) {
+      if constexpr (detail::ArchivedAsBytes<Element>) {
         require(count, sizeof(Element));
         value.resize(count);
         extract(value.data(), count * sizeof(Element));
@@ -94,6 +101,7 @@ class ArchiveReader {
     return value;
   }
 
+  /// Whether every byte has been read.
   [[nodiscard]] bool at_end() const noexcept { return rest_.empty(); }
 
  private:

@@ -9,6 +9,7 @@
 
 namespace heddle::sdk {
 
+/// A member of a block. A struct has its members as `children`, and an array its element.
 struct Field {
   std::string name;
   heddle_field_kind kind = HEDDLE_FIELD_NUMBER;
@@ -24,6 +25,7 @@ struct Field {
   std::vector<Field> children;
 };
 
+/// One block declared on a binding.
 struct View {
   std::string block_name;
   std::string instance_name;
@@ -31,16 +33,19 @@ struct View {
   std::vector<Field> members;
 };
 
+/// One place for a buffer, or the push constants.
 struct Binding {
   heddle_binding_kind kind = HEDDLE_BINDING_STORAGE;
   std::uint32_t set = 0;
   std::uint32_t number = 0;
   std::uint32_t element = 0;
   std::uint32_t array_length = 0;
+  /// HEDDLE_ACCESS_ bits.
   std::uint32_t access = 0;
   std::vector<View> views;
 };
 
+/// A specialisation constant that the user may set.
 struct Constant {
   std::uint32_t id = 0;
   std::string name;
@@ -48,6 +53,7 @@ struct Constant {
   std::uint64_t default_bits = 0;
 };
 
+/// All the parameters of one entry point.
 struct Description {
   /// In the order of a dispatch's slots, with any push-constant block last.
   std::vector<Binding> bindings;

@@ -14,6 +14,7 @@ class Error : public std::runtime_error {
   Error(heddle_status status, const std::string& reason)
       : std::runtime_error(reason), status_(status) {}
 
+  /// The reason is `what()`.
   [[nodiscard]] heddle_status status() const noexcept { return status_; }
 
  private:

@@ -7,7 +7,6 @@
 
 #include <heddle/abi/plugin.h>
 #include <heddle/sdk/device.hpp>
-#include <heddle/sdk/error.hpp>
 
 namespace heddle::sdk {
 
@@ -16,8 +15,10 @@ class Log {
  public:
   /// Discards what it is given.
   Log() = default;
+  /// `host` has a `log` function, and outlives every copy.
   explicit Log(const heddle_host* host) : host_(host) {}
 
+  /// Logs one message, with no final newline.
   void operator()(heddle_log_level level, std::string_view message) const noexcept {
     if (host_ != nullptr) host_->log(host_->context, level, {message.data(), message.size()});
   }
@@ -26,18 +27,20 @@ class Log {
   const heddle_host* host_ = nullptr;
 };
 
-/// One instance of the plugin.
+/// One instance of the plugin. For a wrong option its constructor throws `Error` with
+/// HEDDLE_STATUS_INVALID_ARGUMENT and a reason that starts with the option's name.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Asked once, straight after construction.
+  /// Asked once, straight after construction. With no driver there are none, which is no error.
   [[nodiscard]] virtual std::vector<DeviceInfo> devices() = 0;
 
-  /// `index` is a position in `devices()`.
+  /// `index` is a position in `devices()`. Several threads may call it at once.
   virtual std::unique_ptr<Device> open(std::uint32_t index) = 0;
 };
 
+/// For HEDDLE_DEFINE_PLUGIN alone. Any release may change what is in it.
 namespace detail {
 
 using BackendFactory = std::unique_ptr<Backend> (*)(Log, const Pairs& options);
@@ -95,7 +98,7 @@ constexpr heddle_plugin make_table(const heddle_instance_calls& instance, std::s
 }  // namespace heddle::sdk
 
 /// Defines `heddle_plugin_entry`. Write it once, outside any namespace. The name, the version and
-/// any option names that follow are constant strings.
+/// any option names that follow are constant strings, as `heddle_plugin` describes them.
 #define HEDDLE_DEFINE_PLUGIN(BackendType, name, version, ...)                                   \
   HEDDLE_PLUGIN_EXPORT const heddle_plugin* heddle_plugin_entry(uint32_t host_abi_level) {      \
     namespace heddle_detail = ::heddle::sdk::detail;                                            \

@@ -1,3 +1,4 @@
+// The value types that the other headers share.
 #pragma once
 
 #include <array>
@@ -10,9 +11,13 @@
 
 namespace heddle::sdk {
 
+/// A module or device code.
 using Bytes = std::vector<std::byte>;
+
+/// A size or a place, as x, y and z.
 using Dim3 = std::array<std::uint32_t, 3>;
 
+/// A named value, such as an option or a define.
 struct Pair {
   std::string key;
   std::string value;
@@ -20,6 +25,7 @@ struct Pair {
   bool operator==(const Pair&) const = default;
 };
 
+/// In order. A key may come more than once.
 using Pairs = std::vector<Pair>;
 
 /// The value of the first pair with this key.

@@ -1,4 +1,5 @@
 // The shader front end: gives GLSL, HLSL and SPIR-V to any backend that can run SPIR-V.
+// Link Heddle::shader. Any threads may call these at once.
 #pragma once
 
 #include <heddle/sdk/compiler.hpp>
@@ -21,6 +22,7 @@ struct Shader {
   /// `workgroup_size`. Its only resources are storage buffers, uniform buffers, fixed-size arrays
   /// of those, and push constants.
   std::vector<std::uint32_t> spirv;
+  /// Its name in `spirv`.
   std::string entry_point;
   /// Has the bindings that `translate` described, in the same order.
   Description description;

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,12 +29,15 @@ class Instruction {
  public:
   /// An instruction with no words, whose opcode is `OpNop`.
   Instruction() = default;
+  /// `words` are one whole instruction, and must outlive the view.
   explicit Instruction(std::span<const std::uint32_t> words) : words_(words) {}
 
+  /// From the low half of the first word.
   [[nodiscard]] spv::Op opcode() const {
     return static_cast<spv::Op>(words_.empty() ? 0 : words_[0] & spv::OpCodeMask);
   }
 
+  /// All of them, the first too.
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
 
   /// The operands from `first` on, or none if there are not that many.
@@ -68,6 +72,7 @@ class Instruction {
 /// The instructions of a whole module. Reaching one that overruns the module throws `Error`.
 class Instructions {
  public:
+  /// A forward iterator, which gives each instruction by value.
   class Iterator {
    public:
     using value_type = Instruction;
@@ -103,6 +108,7 @@ class Instructions {
     std::span<const std::uint32_t> rest_;
   };
 
+  /// `module` starts with its header, and must outlive the range and what it gives.
   explicit Instructions(std::span<const std::uint32_t> module)
       : body_(module.size() < header_words ? module.first(0) : module.subspan(header_words)) {}
 
@@ -113,7 +119,7 @@ class Instructions {
   std::span<const std::uint32_t> body_;
 };
 
-/// Adds an instruction to the end of a module.
+/// Each of these adds an instruction to the end of a module.
 inline void append(std::vector<std::uint32_t>& module, spv::Op opcode,
                    std::span<const std::uint32_t> operands) {
   if (operands.size() >= spv::OpCodeMask) {
