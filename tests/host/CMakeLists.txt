@@ -10,7 +10,7 @@ foreach(name mock other)
   list(APPEND mock_plugins host_${name})
 endforeach()
 
-foreach(fault missing_symbol newer_level no_calls no_entry no_level)
+foreach(fault missing_library missing_symbol newer_level no_calls no_entry no_level)
   string(TOUPPER ${fault} macro)
   add_library(host_${fault} MODULE mock/broken_plugin.c)
   target_link_libraries(host_${fault} PRIVATE Heddle::abi)
@@ -19,6 +19,11 @@ foreach(fault missing_symbol newer_level no_calls no_entry no_level)
     PREFIX "" OUTPUT_NAME ${fault} LIBRARY_OUTPUT_DIRECTORY ${folder}/broken)
   list(APPEND mock_plugins host_${fault})
 endforeach()
+# The loader is not told where this library is.
+add_library(host_absent SHARED mock/absent_library.c)
+set_target_properties(host_absent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}/absent)
+target_link_libraries(host_missing_library PRIVATE host_absent)
+set_target_properties(host_missing_library PROPERTIES SKIP_BUILD_RPATH ON)
 
 add_library(host_fixture STATIC fixture.cpp random_program.cpp shared_runtime.cpp)
 target_include_directories(host_fixture PUBLIC ${PROJECT_SOURCE_DIR}/tests)
@@ -35,7 +40,8 @@ find_package(Boost 1.77 REQUIRED)
 heddle_add_test(host_asio_test SOURCES asio_test.cpp LIBRARIES host_fixture Boost::headers)
 heddle_add_test(host_api_test LIBRARIES host_fixture
   SOURCES arguments_test.cpp kernel_test.cpp lifetime_test.cpp parameters_test.cpp plugins_test.cpp
-          checking_test.cpp reports_test.cpp scalar_test.cpp settings_test.cpp)
+          checking_test.cpp level1_test.cpp reports_test.cpp scalar_test.cpp settings_test.cpp
+  DEPENDS level1_plugins)
 
 add_subdirectory(cache)
 add_subdirectory(metrics)

@@ -17,11 +17,12 @@ TEST_F(Plugins, BrokenOnesAreSkippedWithTheirReasonAndTheRestWork) {
       .add_plugin_path(folder / "absent");
   std::vector<std::string> reasons;
   for (const PluginInfo& plugin : runtime().plugins()) reasons.push_back(plugin.skipped_because);
-  EXPECT_THAT(reasons,
-              ElementsAre("", HasSubstr("heddle_test_symbol_that_nothing_defines"),
-                          HasSubstr("ABI level 2"), HasSubstr("lacks an instance call"),
-                          HasSubstr("heddle_plugin_entry"), HasSubstr("does not support"),
-                          HasSubstr("truncated"), HasSubstr("ELF"), HasSubstr("No such file")));
+  EXPECT_THAT(
+      reasons,
+      ElementsAre("", HasSubstr("libhost_absent.so"), HasSubstr("heddle_test_absent_symbol"),
+                  HasSubstr("ABI level 2"), HasSubstr("lacks an instance call"),
+                  HasSubstr("heddle_plugin_entry"), HasSubstr("does not support"),
+                  HasSubstr("truncated"), HasSubstr("ELF"), HasSubstr("No such file")));
   EXPECT_EQ(runtime().devices().size(), 3U);
   expect_error(ErrorCode::no_device, {"short.so: the file is truncated"},
                [&] { static_cast<void>(runtime().device("other")); });
@@ -33,6 +34,17 @@ TEST_F(Plugins, OneFileFoundTwiceIsListedOnce) {
   options.add_plugin_path(PLUGIN_FOLDER "/mock").add_plugin_path(folder / "");
   ASSERT_EQ(runtime().plugins().size(), 1U);
   EXPECT_EQ(runtime().plugins()[0].version, "2.5");
+}
+
+TEST_F(Plugins, OfTwoFilesWithOneBackendTheFirstIsUsed) {
+  const Folder folder;
+  std::filesystem::copy_file(PLUGIN_FOLDER "/mock/mock.so", folder / "copy.so");
+  options.add_plugin_path(folder / "");
+  ASSERT_EQ(runtime().plugins().size(), 2U);
+  EXPECT_EQ(runtime().plugins()[0].skipped_because, "");
+  EXPECT_THAT(runtime().plugins()[1].skipped_because, HasSubstr("/mock/mock.so"));
+  EXPECT_EQ(runtime().devices().size(), 3U);
+  EXPECT_EQ(probe.instances, 1);
 }
 
 TEST_F(Plugins, ABackendStartsOnlyWhenASelectorNeedsIt) {
@@ -94,6 +106,16 @@ TEST_F(Selectors, RequirementsPassDevicesOverWithReasons) {
   EXPECT_THAT(reason({.subgroup_size = 16}), HasSubstr("subgroups of 16"));
   EXPECT_THAT(reason({.language = "cuda"}), HasSubstr("'cuda'"));
   EXPECT_EQ(reason({.reject = [](const DeviceInfo& info) { return info.name; }}), "Mock Processor");
+}
+
+TEST_F(Selectors, AKernelPassesOverDevicesThatDoNotTakeItsLanguage) {
+  probe.devices[2].languages = {"opaque"};
+  EXPECT_EQ(runtime().compile({"shader", set_source}).device().id(), gpu);
+  EXPECT_EQ(Loop(runtime()).device().id(), gpu);
+  const auto opaque = KernelDefinition("other", "", "opaque").declare_parameters({});
+  EXPECT_EQ(runtime().compile(opaque).device().id(), second_gpu);
+  expect_error(ErrorCode::no_device, {"mock:1: it does not take the language 'cuda'"},
+               [&] { static_cast<void>(runtime().compile({"third", "", "cuda"})); });
 }
 
 TEST_F(Selectors, AnUnknownDeviceListsThosePresent) {
