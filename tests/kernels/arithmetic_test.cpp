@@ -181,7 +181,12 @@ TEST_P(Arithmetic, TheCpuFlushesDenormalResultsUnlessTheyAreWanted) {
     compile(source, configuration).launch(groups(1), {values});
     return values.read();
   };
+#if defined(__x86_64__)
   EXPECT_THAT(halve("0.5"), ElementsAre(0, 2 * FLT_MIN));
+#else
+  // Arm cannot flush results without flushing arguments.
+  EXPECT_THAT(halve("0.5"), ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
+#endif
   EXPECT_THAT(halve("0.5lf"), ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));
   EXPECT_THAT(halve("0.5", KernelConfiguration().set_option("denormals", "keep")),
               ElementsAre(FLT_MIN / 2, 2 * FLT_MIN));

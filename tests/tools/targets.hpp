@@ -31,6 +31,8 @@ inline std::vector<Target> targets() {
   add(__builtin_cpu_supports("avx512vl"), "cpu_avx512", "avx512");
   add(__builtin_cpu_supports("avx2"), "cpu_avx2", "avx2");
   add(__builtin_cpu_supports("sse4.2"), "cpu_sse42", "sse4.2");
+#elif defined(__aarch64__)
+  add(true, "cpu_neon", "neon");
 #endif
   add(true, "cpu_scalar", "scalar");
 #if defined(HEDDLE_SANITIZED)

@@ -13,6 +13,15 @@ add_library(heddle_measurement STATIC chart.cpp measure.cpp report.cpp)
 target_link_libraries(heddle_measurement PUBLIC heddle_workloads
                       PRIVATE nlohmann_json::nlohmann_json)
 
+# Peers are built for this very processor. On Arm, -march would not tune for it.
+if(CMAKE_CROSSCOMPILING)
+  set(native_flag "")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(native_flag -mcpu=native)
+else()
+  set(native_flag -march=native)
+endif()
+
 add_library(heddle_standard_peer OBJECT standard_library.cpp)
 target_link_libraries(heddle_standard_peer PRIVATE heddle_workloads)
 find_package(TBB QUIET)
@@ -20,7 +29,7 @@ find_package(TBB QUIET)
 if(TBB_FOUND AND NOT HEDDLE_SANITIZERS)
   target_link_libraries(heddle_standard_peer PRIVATE TBB::tbb)
   # Without OpenMP's SIMD pragmas, `unseq` does nothing.
-  target_compile_options(heddle_standard_peer PRIVATE -O3 -march=native -fopenmp-simd)
+  target_compile_options(heddle_standard_peer PRIVATE -O3 ${native_flag} -fopenmp-simd)
   target_compile_definitions(heddle_standard_peer PRIVATE HEDDLE_HAS_TBB=1)
 endif()
 

@@ -88,13 +88,14 @@ sdk::DeviceInfo Device::describe(CodeSettings settings) {
   constexpr std::uint32_t any = std::numeric_limits<std::uint32_t>::max();
   constexpr std::uint32_t side = max_workgroup_invocations;
   const std::string processor = processor_name();
+  const std::string instructions = std::string(name(settings.isa)) + (has_lse() ? " with LSE" : "");
   const std::uint64_t memory_size = physical_memory_size();
   return {
       .kind = HEDDLE_DEVICE_CPU,
       .name = processor,
-      .driver = fmt::format("LLVM {}, {}", LLVM_VERSION_STRING, name(settings.isa)),
+      .driver = fmt::format("LLVM {}, {}", LLVM_VERSION_STRING, instructions),
       .identity = fmt::format("{} {} {} {} {}", sdk::build_id(), sdk::shader::identity(), processor,
-                              name(settings.isa), settings.check_bounds ? "checked" : "unchecked"),
+                              instructions, settings.check_bounds ? "checked" : "unchecked"),
       .languages = sdk::shader::languages(),
       .features = settings.check_bounds ? features | HEDDLE_FEATURE_BOUNDS_SAFETY : features,
       .memory_size = memory_size,
@@ -131,6 +132,7 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
   check_limits(shader);
   CompiledKernel compiled =
       cpu::compile(shader, {.isa = settings.isa,
+                            .has_lse = has_lse(),
                             .subgroup_size = subgroup_size,
                             .optimisation = request.optimisation,
                             .check_bounds = (request.check_bounds && settings.check_bounds) ||
@@ -153,7 +155,7 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
 
 std::unique_ptr<sdk::Kernel> Device::load(std::span<const std::byte> code) {
   KernelImage image = unpack(code);
-  if (image.isa > settings_.isa) {
+  if (!includes(settings_.isa, image.isa)) {
     throw sdk::Error(HEDDLE_STATUS_UNSUPPORTED,
                      fmt::format("the code needs {}, and this device stops at {}", name(image.isa),
                                  name(settings_.isa)));

@@ -37,7 +37,13 @@ class NativeTrial final : public Trial {
 }  // namespace
 
 Contender native_peer(const std::string& kind, const std::string& isa) {
-  const std::string level = isa.empty() || isa == "avx512" ? "native" : isa;
+  // As for the CPU backend, the ceiling of another architecture is no limit.
+#if defined(__x86_64__)
+  const bool is_limited = !isa.empty() && isa != "avx512" && isa != "neon";
+#else
+  const bool is_limited = isa == "scalar";
+#endif
+  const std::string level = is_limited ? isa : "native";
   const std::string path = fmt::format("{}/{}-{}.so", HEDDLE_PEER_FOLDER, kind, level);
   void* module = dlopen(path.c_str(), RTLD_NOW);
   if (module == nullptr)

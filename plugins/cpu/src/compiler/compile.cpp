@@ -90,7 +90,8 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
 
   function.keeps_denormals |= asks_for_denormals(options.options);
 
-  const emit::Machine machine(options.isa, options.optimisation, has_narrow_vectors(function));
+  const emit::Machine machine(options.isa, options.has_lse, options.optimisation,
+                              has_narrow_vectors(function));
   emit::Code code;
   machine.adopt(code.module());
   CompiledKernel kernel{.scratch_size = emit_entry(code, function, options.isa),

@@ -14,6 +14,8 @@ inline constexpr std::uint32_t max_workgroup_invocations = 1024;
 
 struct CompileOptions {
   Isa isa = Isa::scalar;
+  /// Whether to use the atomic instructions that came with ARMv8.1.
+  bool has_lse = false;
   std::uint32_t subgroup_size = default_subgroup_size;
   heddle_optimisation optimisation = HEDDLE_OPTIMISE_O2;
   bool check_bounds = true;

@@ -6,7 +6,9 @@ target_include_directories(heddle_cpu_maths PUBLIC ..)
 # instruction set's object is rewritten to keep all its symbols but one to itself.
 function(heddle_add_maths_variant isa level)
   set(objects heddle_cpu_maths_${isa})
-  add_library(${objects} OBJECT ${isa}.cpp)
+  add_library(${objects} OBJECT variant.cpp)
+  target_compile_definitions(${objects} PRIVATE HEDDLE_MATHS_ISA=${isa}
+                                                HEDDLE_MATHS_FINDER=heddle_find_maths_${isa})
   target_include_directories(${objects} PRIVATE ..)
   target_link_libraries(${objects} PRIVATE xsimd)
   # A sanitizer would add start-up code in this instruction set, and link-time optimisation would
@@ -26,9 +28,11 @@ function(heddle_add_maths_variant isa level)
   set_property(TARGET heddle_cpu_maths APPEND PROPERTY HEDDLE_VARIANT_OBJECTS ${localised})
 endfunction()
 
+find_package(xsimd REQUIRED)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  find_package(xsimd REQUIRED)
   heddle_add_maths_variant(sse42 x86-64-v2)
   heddle_add_maths_variant(avx2 x86-64-v3)
   heddle_add_maths_variant(avx512 x86-64-v4)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  heddle_add_maths_variant(neon armv8-a)
 endif()

@@ -25,6 +25,8 @@ void* find_function(Isa isa, std::string_view name) {
     case Isa::sse42: return heddle_find_maths_sse42(name);
     case Isa::avx2: return heddle_find_maths_avx2(name);
     case Isa::avx512: return heddle_find_maths_avx512(name);
+#elif defined(__aarch64__)
+    case Isa::neon: return heddle_find_maths_neon(name);
 #endif
     default: return nullptr;
   }

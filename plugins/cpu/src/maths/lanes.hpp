@@ -19,7 +19,7 @@ using Floats = xsimd::batch<float>;
 using Ints = xsimd::batch<std::int32_t>;
 using Doubles = xsimd::batch<double>;
 
-inline constexpr bool has_fma = XSIMD_WITH_FMA3_AVX2;
+inline constexpr bool has_fma = XSIMD_WITH_FMA3_AVX2 + XSIMD_WITH_NEON64 != 0;
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 inline constexpr int mantissa_bits = 23;
@@ -32,6 +32,9 @@ inline Floats from_bits(Ints bits) { return std::bit_cast<Floats>(bits); }
 inline Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 inline Floats fnma(Floats a, Floats b, Floats c) { return _mm512_fnmadd_ps(a, b, c); }
 inline Doubles fma(Doubles a, Doubles b, Doubles c) { return _mm512_fmadd_pd(a, b, c); }
+#elif XSIMD_WITH_NEON64
+// Here it fuses all but this one.
+inline Floats fnma(Floats a, Floats b, Floats c) { return vfmsq_f32(c, a, b); }
 #endif
 
 /// Keeps NaN, which the minimum and maximum instructions do for one order of operands only.
@@ -66,6 +69,12 @@ inline Doubles widen_low(Floats x) { return _mm256_cvtps_pd(_mm256_castps256_ps1
 inline Doubles widen_high(Floats x) { return _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1)); }
 inline Floats narrow(Doubles low, Doubles high) {
   return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+}
+#elif XSIMD_WITH_NEON64
+inline Doubles widen_low(Floats x) { return vcvt_f64_f32(vget_low_f32(x)); }
+inline Doubles widen_high(Floats x) { return vcvt_high_f64_f32(x); }
+inline Floats narrow(Doubles low, Doubles high) {
+  return vcvt_high_f32_f64(vcvt_f32_f64(low), high);
 }
 #else
 inline Doubles widen_low(Floats x) { return _mm_cvtps_pd(x); }

@@ -15,4 +15,5 @@ extern "C" {
 void* heddle_find_maths_sse42(std::string_view name);
 void* heddle_find_maths_avx2(std::string_view name);
 void* heddle_find_maths_avx512(std::string_view name);
+void* heddle_find_maths_neon(std::string_view name);
 }

@@ -23,7 +23,7 @@ struct Combine {
           ? (Limits::has_infinity ? Limits::infinity() : Limits::max())
           : (Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
 
-  /// SSE2 neither multiplies nor compares 64-bit integers.
+  /// Neither SSE2 nor NEON has a product, minimum or maximum of 64-bit integers.
   static constexpr bool vectorises =
       std::is_floating_point_v<T> || sizeof(T) == 4 || combiner == HEDDLE_COMBINE_SUM;
 

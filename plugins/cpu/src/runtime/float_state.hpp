@@ -2,6 +2,8 @@
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
+#elif defined(__aarch64__)
+#include <cstdint>
 #else
 #include <cfenv>
 #endif
@@ -30,6 +32,32 @@ class KernelFloatState {
 
  private:
   unsigned saved_;
+#elif defined(__aarch64__)
+  // Arm's flushing mode would take denormal arguments for 0 as well, so denormals are always kept.
+  // The modes are then all 0. As on x86, a register is written only to change it.
+  explicit KernelFloatState(bool) noexcept : flags_(flags()) {
+    __asm__ volatile("mrs %0, fpcr" : "=r"(modes_));
+    if (modes_ != 0) set_modes(0);
+  }
+
+  ~KernelFloatState() {
+    if (modes_ != 0) set_modes(modes_);
+    if (flags() != flags_) __asm__ volatile("msr fpsr, %0" : : "r"(flags_) : "memory");
+  }
+
+ private:
+  static std::uint64_t flags() noexcept {
+    std::uint64_t value = 0;
+    __asm__ volatile("mrs %0, fpsr" : "=r"(value) : : "memory");
+    return value;
+  }
+
+  static void set_modes(std::uint64_t value) noexcept {
+    __asm__ volatile("msr fpcr, %0" : : "r"(value) : "memory");
+  }
+
+  std::uint64_t flags_;
+  std::uint64_t modes_ = 0;
 #else
   explicit KernelFloatState(bool) noexcept {
     std::fegetenv(&saved_);

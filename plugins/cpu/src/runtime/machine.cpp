@@ -4,12 +4,17 @@
 #include <array>
 #include <fstream>
 #include <limits>
+#include <memory>
 
 #include <sched.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <sys/auxv.h>
 #endif
 
 namespace heddle::cpu {
@@ -47,8 +52,18 @@ Isa best_isa() {
   if (__builtin_cpu_supports("x86-64-v4")) return Isa::avx512;
   if (__builtin_cpu_supports("x86-64-v3")) return Isa::avx2;
   if (__builtin_cpu_supports("x86-64-v2")) return Isa::sse42;
+#elif defined(__aarch64__)
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMD) != 0) return Isa::neon;
 #endif
   return Isa::scalar;
+}
+
+bool has_lse() {
+#if defined(__aarch64__)
+  return (getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0;
+#else
+  return false;
+#endif
 }
 
 std::string processor_name() {
@@ -61,6 +76,11 @@ std::string processor_name() {
   if (const std::size_t first = brand.find_first_not_of(' '); first != std::string::npos) {
     return brand.substr(first, brand.find_last_not_of(' ') + 1 - first);
   }
+#elif defined(__aarch64__)
+  // An Arm core gives only a part number, which LLVM has a table of.
+  const std::unique_ptr<char, decltype(&LLVMDisposeMessage)> core(LLVMGetHostCPUName(),
+                                                                  LLVMDisposeMessage);
+  if (std::string_view(core.get()) != "generic") return std::string("Arm ") + core.get();
 #endif
   return "CPU";
 }

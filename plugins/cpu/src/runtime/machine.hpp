@@ -12,6 +12,10 @@ namespace heddle::cpu {
 /// The widest instruction set that both the processor and the operating system support.
 [[nodiscard]] Isa best_isa();
 
+/// Whether this is an Arm processor with the Large System Extensions, whose atomic operations are
+/// single instructions. The retry loops that stand in for them scale poorly over many cores.
+[[nodiscard]] bool has_lse();
+
 [[nodiscard]] std::string processor_name();
 
 [[nodiscard]] std::uint64_t physical_memory_size();

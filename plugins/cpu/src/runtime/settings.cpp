@@ -24,9 +24,8 @@ Isa lower_to(Isa isa, std::string_view ceiling) {
     if (letter != '-') plain += std::tolower(letter, std::locale::classic());
   }
   // One file serves a mixed fleet, so another architecture's ceiling is no error and no limit.
-  if (plain == "neon") return isa;
-  for (const Isa known : {Isa::scalar, Isa::sse42, Isa::avx2, Isa::avx512}) {
-    if (plain == name(known)) return std::min(isa, known);
+  for (const Isa known : all_isas) {
+    if (plain == name(known)) return includes(isa, known) ? known : isa;
   }
   refuse("isa", "scalar, sse4.2, avx2, avx512 or neon", ceiling);
 }

@@ -13,7 +13,8 @@ inline void relax() noexcept {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
-  __asm__ volatile("yield");
+  // `yield` takes no time on cores that run one thread, so it would not thin out the polls.
+  __asm__ volatile("isb");
 #endif
 }
 

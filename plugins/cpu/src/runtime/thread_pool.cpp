@@ -37,6 +37,14 @@ constexpr auto patience = 20ms;
 /// Each thread that finds work wakes this many more, so waking takes logarithmic time.
 constexpr std::uint32_t wake_fan_out = 2;
 
+/// Another core may have loaded the job's code. The linker has cleaned the caches, but an Arm core
+/// must also drop the instructions that it has fetched already.
+void refetch_instructions() noexcept {
+#if defined(__aarch64__)
+  __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 /// Threads started while it lives leave the process's signals to the application's own.
 class BlockedSignals {
  public:
@@ -125,6 +133,7 @@ void ThreadPool::run(Job& job, Scratch& scratch) {
   }
   {
     const KernelFloatState float_state(job.keeps_denormals());
+    refetch_instructions();
     while (job.run_chunk(memory)) {
     }
   }
@@ -187,6 +196,7 @@ void ThreadPool::join(Offer& offer, Scratch& scratch, Lock& lock) noexcept {
   try {
     std::byte* const memory = scratch.reserve(offer.job.scratch_size());
     const KernelFloatState float_state(offer.job.keeps_denormals());
+    refetch_instructions();
     // A waiting task comes first, or one long launch would hold up every other queue.
     do {
       more = offer.job.run_chunk(memory);

@@ -1,4 +1,4 @@
-// The instructions that each strategy emits. None is run, so every machine checks all of them.
+// The instructions that each x86 strategy emits. None is run, so every x86 machine checks them all.
 #include <gmock/gmock.h>
 
 #include "kernel_text.hpp"

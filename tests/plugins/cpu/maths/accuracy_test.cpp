@@ -26,8 +26,9 @@ TEST_P(Maths, StaysWithin4Ulp) {
   ASSERT_GT(stride, 0);
   const std::vector<Worst> worst = sweep(GetParam(), stride);
   std::string row = fmt::format("| `{}` |", GetParam().name);
+  std::size_t column = 0;
   for (const Isa isa : supported_isas()) {
-    const auto [error, first, second] = worst.at(static_cast<std::size_t>(isa));
+    const auto [error, first, second] = worst.at(column++);
     EXPECT_LE(error, 4) << fmt::format("{} at {:a}, {:a}", name(isa), first, second);
     row += fmt::format(" {:.2f} |", std::ceil(error * 100) / 100);
   }

@@ -28,18 +28,24 @@ using Limits = std::numeric_limits<float>;
     std::memcpy(out, &x, sizeof x);                                         \
   }
 
-DEFINE_CALLER(call_scalar, float)
-#if defined(__x86_64__)
+// clang-format off
 using Float4 = float __attribute__((vector_size(16)));
+DEFINE_CALLER(call_1, float)
+DEFINE_CALLER(call_4, Float4)
+#if defined(__x86_64__)
 using Float8 = float __attribute__((vector_size(32)));
 using Float16 = float __attribute__((vector_size(64)));
-DEFINE_CALLER(call_sse42, Float4)
-[[gnu::target("avx2")]] DEFINE_CALLER(call_avx2, Float8)
-    [[gnu::target("avx512f")]] DEFINE_CALLER(call_avx512, Float16) constexpr std::array callers = {
-        call_scalar, call_sse42, call_avx2, call_avx512};
-#else
-constexpr std::array callers = {call_scalar};
+[[gnu::target("avx2")]] DEFINE_CALLER(call_8, Float8)
+[[gnu::target("avx512f")]] DEFINE_CALLER(call_16, Float16)
 #endif
+
+auto caller(std::size_t lanes) {
+#if defined(__x86_64__)
+  if (lanes > 4) return lanes == 8 ? call_8 : call_16;
+#endif
+  return lanes == 1 ? call_1 : call_4;
+}
+// clang-format on
 
 void add_neighbours(std::vector<float>& values, float centre, int reach) {
   for (int step = -reach; step <= reach; ++step) {
@@ -93,8 +99,9 @@ void measure(const Function& function, Arguments arguments, std::vector<Worst>& 
   }
   std::vector<double> exact(arguments.first.size());
   std::ranges::transform(arguments.first, arguments.second, exact.begin(), function.reference);
+  const std::vector<Isa> isas = supported_isas();
   for (std::size_t isa = 0; isa < worst.size(); ++isa) {
-    const std::vector<float> actual = evaluate(static_cast<Isa>(isa), function.name, arguments);
+    const std::vector<float> actual = evaluate(isas[isa], function.name, arguments);
     for (std::size_t i = 0; i < exact.size(); ++i) {
       const double error = ulp_error(actual[i], exact[i]);
       if (error > worst[isa].error) worst[isa] = {error, arguments.first[i], arguments.second[i]};
@@ -112,15 +119,15 @@ std::span<const Function> all_functions() {
 }
 
 std::vector<Isa> supported_isas() {
-  std::vector<Isa> isas = {Isa::scalar, Isa::sse42, Isa::avx2, Isa::avx512};
-  std::erase_if(isas, [](Isa isa) { return isa > best_isa(); });
+  std::vector<Isa> isas(all_isas.begin(), all_isas.end());
+  std::erase_if(isas, [](Isa isa) { return !includes(best_isa(), isa); });
   return isas;
 }
 
 std::vector<float> evaluate(Isa isa, std::string_view name, const Arguments& arguments) {
   void* const function = find_function(isa, name);
-  const auto call = callers.at(static_cast<std::size_t>(isa));
   const std::size_t lanes = register_lanes(isa);
+  const auto call = caller(lanes);
   const std::size_t count = arguments.first.size();
   Arguments padded = arguments;
   while (padded.first.size() % lanes != 0) padded.add(0);

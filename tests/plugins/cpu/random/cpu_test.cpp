@@ -19,7 +19,8 @@ std::shared_ptr<sdk::Device> open_cpu() {
 /// Across the strategies, each seed runs as both optimised and unoptimised SPIR-V.
 Configuration configure(std::uint64_t seed, cpu::Isa isa) {
   Dice dice(~seed * 8 + static_cast<std::uint64_t>(isa));
-  Configuration configuration{.optimised_spirv = (seed + static_cast<std::uint64_t>(isa)) % 2 == 1,
+  const bool swaps = register_lanes(isa) == 4 || isa == cpu::Isa::avx512;
+  Configuration configuration{.optimised_spirv = (seed % 2 == 1) != swaps,
                               .optimisation = dice.chance(75)
                                                   ? heddle_optimisation{HEDDLE_OPTIMISE_O2}
                                                   : HEDDLE_OPTIMISE_NONE + dice.below(5),
@@ -43,9 +44,8 @@ TEST(RandomKernels, GiveTheEvaluatorsResultUnderEveryStrategy) {
   for (const std::uint64_t seed : chosen_seeds(200)) {
     const Program program = generate(seed, limits);
     const Buffers expected = evaluate(program).buffers;
-    for (const cpu::Isa isa :
-         {cpu::Isa::scalar, cpu::Isa::sse42, cpu::Isa::avx2, cpu::Isa::avx512}) {
-      if (isa > cpu::best_isa()) break;
+    for (const cpu::Isa isa : cpu::all_isas) {
+      if (!includes(cpu::best_isa(), isa)) continue;
       if (const auto fault = find_fault(open_cpu, program, expected, configure(seed, isa),
                                         shrink_attempts(failures))) {
         ADD_FAILURE() << "seed " << seed << ": " << *fault;

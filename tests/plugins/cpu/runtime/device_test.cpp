@@ -1,5 +1,7 @@
 #include "device.hpp"
 
+#include <cstring>
+
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
@@ -37,9 +39,14 @@ class DeviceTest : public testing::Test {
   /// Starts one workgroup on `values`.
   heddle_ticket start(const sdk::Bytes& code) {
     kernel = device.load(code);
-    const sdk::Slot slot{buffer.get(), 0, sizeof values};
-    const sdk::Command command = sdk::Dispatch{
-        .kernel = kernel.get(), .slots = {&slot, 1}, .group_count = {1, 1, 1}, .grid = {1, 1, 1}};
+    return submit({buffer.get(), 0, sizeof values}, 1);
+  }
+
+  heddle_ticket submit(const sdk::Slot& slot, std::uint32_t groups) {
+    const sdk::Command command = sdk::Dispatch{.kernel = kernel.get(),
+                                               .slots = {&slot, 1},
+                                               .group_count = {groups, 1, 1},
+                                               .grid = {groups, 1, 1}};
     const auto record = [](void* target, const heddle_status* statuses, std::uint64_t,
                            heddle_string) { *static_cast<heddle_status*>(target) = statuses[0]; };
     return queue->submit({&command, 1}, sdk::Completion({&status, record}));
@@ -96,6 +103,34 @@ TEST_F(DeviceTest, RefusesCodeAboveItsCeiling) {
   EXPECT_THAT(
       error_of([] { Device({.isa = Isa::scalar}, 1).load(pack({.isa = Isa::avx2})); }).what(),
       HasSubstr("needs avx2"));
+}
+
+TEST_F(DeviceTest, RefusesCodeOfAnotherArchitecture) {
+  EXPECT_THAT(
+      error_of([] { Device({.isa = Isa::neon}, 1).load(pack({.isa = Isa::sse42})); }).what(),
+      HasSubstr("needs sse4.2"));
+  EXPECT_THAT(
+      error_of([] { Device({.isa = Isa::avx512}, 1).load(pack({.isa = Isa::neon})); }).what(),
+      HasSubstr("needs neon"));
+}
+
+TEST_F(DeviceTest, AtomicsLoseNoUpdateWhereverABindingStarts) {
+  kernel = device.load(compile(R"(
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    #extension GL_EXT_shader_atomic_int64 : require
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer B { uint64_t wide; uint narrow[2]; };
+    void main() { atomicAdd(wide, 3ul); atomicAdd(narrow[gl_LocalInvocationIndex % 2], 1); })"));
+  // All within one cache line, since Linux may punish an x86 lock that straddles two.
+  const std::unique_ptr<sdk::Buffer> line = device.create_buffer(64, HEDDLE_MEMORY_DEVICE);
+  for (const std::uint64_t offset : {0, 1, 4, 14}) {
+    auto* const bytes = static_cast<std::byte*>(line->host_pointer()) + offset;
+    std::array<std::uint32_t, 4> sums{};
+    std::memcpy(bytes, sums.data(), sizeof sums);
+    queue->wait(submit({line.get(), offset, sizeof sums}, 2000), std::nullopt);
+    std::memcpy(sums.data(), bytes, sizeof sums);
+    EXPECT_THAT(sums, testing::ElementsAre(3 * 128'000, 0, 64'000, 64'000)) << offset;
+  }
 }
 
 TEST_F(DeviceTest, StopsEveryKindOfLongKernelAndStaysUsable) {

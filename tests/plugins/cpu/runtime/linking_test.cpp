@@ -66,8 +66,8 @@ TEST(Linking, MemoryRoutinesAndConstantsAreReachable) {
 }
 
 TEST(Linking, EachInstructionSetGetsMathsOfItsOwnWidth) {
-  for (const Isa isa : {Isa::scalar, Isa::sse42, Isa::avx2, Isa::avx512}) {
-    if (isa > best_isa()) break;
+  for (const Isa isa : all_isas) {
+    if (!includes(best_isa(), isa)) continue;
     const std::uint32_t lanes = register_lanes(isa);
     const std::string type = lanes == 1 ? "float" : fmt::format("<{} x float>", lanes);
     const LinkedObject object(

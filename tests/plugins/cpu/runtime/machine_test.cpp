@@ -77,6 +77,17 @@ TEST(Settings, IsaIsACeiling) {
   EXPECT_EQ(choose("neon"), Isa::avx2);
 }
 
+TEST(Settings, OnArmOnlyScalarLowersTheIsa) {
+  const auto choose = [](const char* ceiling, Isa isa = Isa::neon) {
+    return apply_options({.isa = isa}, {{"isa", ceiling}}).isa;
+  };
+  for (const char* ceiling : {"neon", "NEON", "sse4.2", "avx2", "avx512"}) {
+    EXPECT_EQ(choose(ceiling), Isa::neon) << ceiling;
+    EXPECT_EQ(choose(ceiling, Isa::scalar), Isa::scalar) << ceiling;
+  }
+  EXPECT_EQ(choose("scalar"), Isa::scalar);
+}
+
 TEST(Settings, BoundsAreCheckedUnlessTurnedOff) {
   EXPECT_TRUE(apply_options({}, {}).check_bounds);
   EXPECT_FALSE(apply_options({}, {{"bounds", "unchecked"}}).check_bounds);

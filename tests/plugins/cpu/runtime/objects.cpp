@@ -33,7 +33,7 @@ sdk::Bytes assemble(const std::string& declarations, const std::string& body, Is
     throw std::runtime_error(message);
   }
 
-  constexpr std::array processors = {"", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+  constexpr std::array processors = {"", "x86-64-v2", "x86-64-v3", "x86-64-v4", ""};
   const auto triple = own(LLVMGetDefaultTargetTriple(), LLVMDisposeMessage);
   LLVMTargetRef target = nullptr;
   if (LLVMGetTargetFromTriple(triple.get(), &target, &message) != 0) {

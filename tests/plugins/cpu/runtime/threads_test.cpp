@@ -180,6 +180,26 @@ TEST(Threads, KernelsGetTheDefaultFloatStateAndTheCallerKeepsItsOwn) {
   std::fesetenv(FE_DFL_ENV);
 }
 
+TEST(Threads, ACallerThatFlushesDenormalsDoesNotPassThatOn) {
+  std::fenv_t flushing;
+  std::fegetenv(&flushing);
+#if defined(__x86_64__)
+  flushing.__mxcsr |= 0x8040;
+#else
+  flushing.__fpcr |= 1 << 24;
+#endif
+  std::fesetenv(&flushing);
+  const auto least_is_kept = [] {
+    const volatile float least = 0x1p-149F;
+    return least * 0x1p30F != 0;
+  };
+  Rig rig(2);
+  Kernel* kernel = rig.kernel([&](const Group&) { EXPECT_TRUE(least_is_kept()); });
+  for (int i = 0; i < 100; ++i) rig.run({dispatch(kernel, {16, 1, 1})});
+  EXPECT_FALSE(least_is_kept());
+  std::fesetenv(FE_DFL_ENV);
+}
+
 #if !defined(HEDDLE_SANITIZED)
 TEST(Threads, AWarmLaunchAllocatesNothing) {
   Rig rig(2);

@@ -72,7 +72,7 @@ Value divide(Lanes& lanes, const Node& node, Value a, Value b) {
     const LLVMOpcode quotient = is_signed ? LLVMSDiv : LLVMUDiv;
     return code.binary(wants_quotient ? quotient : is_signed ? LLVMSRem : LLVMURem, a, b);
   }
-  // x86 has no vector division of integers, but a wide enough float gives the exact quotient.
+  // No strategy has vector division of integers, but a wide enough float gives the exact quotient.
   LLVMTypeRef real = lanes.type(node.type == Type::i32 ? Type::f64 : Type::f32);
   const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
   const Value dividend = code.cast(to_real, a, real);
@@ -194,7 +194,8 @@ Value emit_arithmetic(Lanes& lanes, const Node& node) {
     case Op::fadd:
     case Op::fsub: return add_or_fuse(lanes, node, in);
     case Op::fma:
-      return code.intrinsic(lanes.isa >= Isa::avx2 ? "llvm.fma" : "llvm.fmuladd", {type}, in);
+      return code.intrinsic(has_fma_and_halves(lanes.isa) ? "llvm.fma" : "llvm.fmuladd", {type},
+                            in);
     case Op::fneg: return LLVMBuildFNeg(code, in[0], "");
     case Op::inverse_sqrt: return emit_inverse_sqrt(lanes, node, in[0]);
     case Op::maths: return emit_maths(lanes, node, in);

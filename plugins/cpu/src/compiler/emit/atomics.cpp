@@ -62,12 +62,55 @@ Value update_alone(const Lanes& lanes, const Node& node, Value place, Value valu
   return old;
 }
 
+#if defined(__x86_64__)
+constexpr bool atomics_need_alignment = false;
+#else
+constexpr bool atomics_need_alignment = true;
+#endif
+
+/// Runs `update` under a spin lock that belongs to the kernel's code.
+void while_locked(Code& code, const std::function<void()>& update) {
+  constexpr const char* symbol = "misaligned_lock";
+  Value lock = LLVMGetNamedGlobal(code.module(), symbol);
+  if (lock == nullptr) {
+    lock = LLVMAddGlobal(code.module(), code.int_type(32), symbol);
+    LLVMSetInitializer(lock, code.u32(0));
+    LLVMSetLinkage(lock, LLVMPrivateLinkage);
+  }
+  const auto exchange = [&](std::uint32_t held) {
+    return LLVMBuildAtomicRMW(code, LLVMAtomicRMWBinOpXchg, lock, code.u32(held), ordering, 0);
+  };
+  const Label attempt = code.label();
+  const Label locked = code.label();
+  code.jump(attempt);
+  code.begin(attempt);
+  code.branch(code.compare(LLVMIntEQ, exchange(1), 0), locked, attempt);
+  code.begin(locked);
+  update();
+  exchange(0);
+}
+
+/// A slice may start at any byte, and there Arm's atomic instructions fault.
+Value update_buffer(const Lanes& lanes, const Node& node, Value place, Value value,
+                    Value comparator) {
+  const auto by = [&](auto update) { return update(lanes, node, place, value, comparator); };
+  if (!atomics_need_alignment) return by(update_atomically);
+  Code& code = lanes.code;
+  const Value old = code.variable(LLVMTypeOf(value));
+  const Value address = code.cast(LLVMPtrToInt, place, code.int_type(64));
+  code.if_else(
+      code.compare(LLVMIntNE, code.with(LLVMAnd, address, bytes(node.type) - 1), 0),
+      [&] { while_locked(code, [&] { code.store(by(update_alone), old); }); },
+      [&] { code.store(by(update_atomically), old); }, true);
+  return code.get(old);
+}
+
 }  // namespace
 
 void emit_atomic(Lanes& lanes, Storage& storage, const Node& node) {
   const Code& code = lanes.code;
   const auto update =
-      storage.object(node).space == ir::Space::storage ? update_atomically : update_alone;
+      storage.object(node).space == ir::Space::storage ? update_buffer : update_alone;
   LLVMTypeRef type = lanes.type(node.type);
   const auto operand = [&](std::size_t index) { return lanes.value(node.operands[index]); };
 

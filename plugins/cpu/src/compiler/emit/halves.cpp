@@ -1,4 +1,4 @@
-// Before AVX2 the machine cannot convert halves. LLVM would call a function for each lane, which is
+// Before AVX2, x86 cannot convert halves. LLVM would call a function for each lane, which is
 // slow to run and far slower to compile, so vectors are converted with integer arithmetic. None of
 // it meets a denormal float, so it is exact when those are flushed.
 #include "compiler/emit/halves.hpp"
@@ -77,7 +77,7 @@ bool holds_halves(const Code& code, Value value) {
 
 Value convert_float(const Lanes& lanes, Value value, Type from, Type to) {
   const Code& code = lanes.code;
-  if (lanes.isa < Isa::avx2 && length(value) > 1) {
+  if (!has_fma_and_halves(lanes.isa) && length(value) > 1) {
     if (from == Type::f16) return convert_float(lanes, widen_halves(lanes, value), Type::f32, to);
     if (from == Type::f32 && to == Type::f16) return narrow_to_halves(lanes, value);
   }

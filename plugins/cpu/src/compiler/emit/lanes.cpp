@@ -60,6 +60,11 @@ Value Lanes::holds(Value mask, LLVMOpcode combine) const {
     const Value low = code.slice(mask, 0, half);
     mask = code.binary(combine, low, code.slice(mask, half, half));
   }
+  if (isa == Isa::neon) {
+    // It cannot pack a bit from each lane, but finds the least or greatest in one instruction.
+    const char* extreme = combine == LLVMOr ? "llvm.vector.reduce.smin" : "llvm.vector.reduce.smax";
+    return code.compare(LLVMIntSLT, code.intrinsic(extreme, {LLVMTypeOf(mask)}, {mask}), 0);
+  }
   LLVMTypeRef packed = code.int_type(length(mask));
   const Value bits = LLVMBuildBitCast(code, to_condition(mask), packed, "");
   return combine == LLVMOr ? code.compare(LLVMIntNE, bits, 0)

@@ -28,7 +28,8 @@ const char* processor(Isa isa) {
   }
 }
 
-const char* features(Isa isa, bool narrow_vectors) {
+const char* features(Isa isa, bool has_lse, bool narrow_vectors) {
+  if (has_lse) return "+lse";
   // Without this LLVM expands each AVX2 gather into a branch for every lane.
   if (isa == Isa::avx2) return "+fast-gather";
   // With it, LLVM joins the masks of a vector's registers into one, and parts them at every use.
@@ -45,7 +46,7 @@ void check(const std::function<LLVMBool(char**)>& call) {
 
 }  // namespace
 
-Machine::Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors)
+Machine::Machine(Isa isa, bool has_lse, heddle_optimisation optimisation, bool narrow_vectors)
     : optimisation_(optimisation) {
   initialise_llvm_target();
   const Message triple(LLVMGetDefaultTargetTriple());
@@ -54,8 +55,8 @@ Machine::Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors)
   const LLVMCodeGenOptLevel level =
       optimisation == HEDDLE_OPTIMISE_NONE ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault;
   machine_.reset(LLVMCreateTargetMachine(target, triple.get(), processor(isa),
-                                         features(isa, narrow_vectors), level, LLVMRelocPIC,
-                                         LLVMCodeModelSmall));
+                                         features(isa, has_lse, narrow_vectors), level,
+                                         LLVMRelocPIC, LLVMCodeModelSmall));
 }
 
 void Machine::adopt(LLVMModuleRef module) const {

@@ -16,7 +16,7 @@ namespace heddle::cpu::emit {
 class Machine {
  public:
   /// `narrow_vectors` says whether the kernel has vectors of 8- or 16-bit numbers.
-  Machine(Isa isa, heddle_optimisation optimisation, bool narrow_vectors);
+  Machine(Isa isa, bool has_lse, heddle_optimisation optimisation, bool narrow_vectors);
 
   /// Call it before anything is emitted.
   void adopt(LLVMModuleRef module) const;

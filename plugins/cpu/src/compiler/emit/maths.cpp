@@ -3,6 +3,7 @@
 #include "compiler/emit/maths.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numbers>
 
@@ -76,7 +77,7 @@ class Reals {
 };
 
 bool is_written_out(const Lanes& lanes, const Node& node) {
-  return lanes.isa >= Isa::avx2 && node.type == Type::f32 && node.varying();
+  return has_fma_and_halves(lanes.isa) && node.type == Type::f32 && node.varying();
 }
 
 /// Step for step what the function in maths/exponential.hpp does, so it gives the same bits.
@@ -137,13 +138,19 @@ Value emit_inverse_sqrt(const Lanes& lanes, const Node& node, Value x) {
   }
   const Value estimate = by_register(lanes, {x}, [&](const Values& part) {
     if (lanes.isa == Isa::avx2) return code.intrinsic("llvm.x86.avx.rsqrt.ps.256", {}, part);
+    if (lanes.isa == Isa::neon) {
+      return code.intrinsic("llvm.aarch64.neon.frsqrte", {LLVMTypeOf(part[0])}, part);
+    }
     return code.intrinsic("llvm.x86.avx512.rsqrt14.ps.512", {},
                           {part[0], part[0], LLVMConstAllOnes(code.int_type(16))});
   });
   // The answer is the estimate over the root of 1 - error. Fourteen bits need one term of that
-  // series, and AVX2's twelve need two.
+  // series, AVX2's twelve need two, and NEON's eight need three.
   const Value error = real.fma(LLVMBuildFNeg(code, real.times(x, estimate), ""), estimate, real(1));
-  const Value series = lanes.isa == Isa::avx2 ? real.fma(error, real(0.375), real(0.5)) : real(0.5);
+  constexpr std::array coefficients{0.5, 0.375, 0.3125};
+  std::size_t terms = lanes.isa == Isa::avx512 ? 1 : lanes.isa == Isa::avx2 ? 2 : 3;
+  Value series = real(coefficients[--terms]);
+  while (terms != 0) series = real.fma(error, series, real(coefficients[--terms]));
   const Value corrected = real.fma(real.times(estimate, series), error, estimate);
   // An estimate of 0, infinity or NaN stands.
   return code.select(real.less(real(-1), error), corrected, estimate);

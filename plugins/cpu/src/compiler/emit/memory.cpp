@@ -102,7 +102,7 @@ class Access {
 
   Value gather() {
     LLVMTypeRef type = lanes_.type(node_);
-    if (lanes_.isa >= Isa::avx2 && bytes(node_.type) >= 4) {
+    if (includes(lanes_.isa, Isa::avx2) && bytes(node_.type) >= 4) {
       const Value pointers = addresses(bytes(node_.type));
       return code_.intrinsic("llvm.masked.gather", {type, LLVMTypeOf(pointers)},
                              {pointers, code_.u32(1), valid_lanes(), LLVMConstNull(type)});

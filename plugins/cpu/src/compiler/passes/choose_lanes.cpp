@@ -64,7 +64,7 @@ std::uint32_t choose_lanes(const Function& function, Isa isa, bool may_grow) {
     if (node.op == Op::loop && !has_loop(node.body)) most = std::max(most, pressure(node));
   });
 
-  const unsigned registers = isa == Isa::avx512 ? 32 : 16;
+  const unsigned registers = isa == Isa::avx512 || isa == Isa::neon ? 32 : 16;
   std::uint32_t factor = !may_grow ? 1 : most == 0 ? 2 : 4;
   while (factor > 1 && (most * factor > registers * 3 / 2 || size * factor > max_widened_cost)) {
     factor /= 2;
