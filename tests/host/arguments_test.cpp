@@ -1,3 +1,5 @@
+#include <heddle/lambda/vec.hpp>
+
 #include "host/fixture.hpp"
 
 namespace heddle::test {
@@ -55,6 +57,14 @@ class Arguments : public HostTest {
   Kernel kernel;
   Buffer<float> data;
 };
+
+TEST_F(Arguments, AVecIsAListOfNumbers) {
+  const Kernel rest =
+      kernel.bind({{"data", data}, {"gain", 1}, {"count", 0}, {"turn", {1, 0, 0, 1}}});
+  rest.launch(groups(1), {{"origin", vec<int>(3, 4, 5)}, {"steps", vec<double>(6, 7)}}).wait();
+  EXPECT_EQ(vec<float>(shape.origin[0], shape.origin[1], shape.origin[2]), vec<float>(3, 4, 5));
+  EXPECT_EQ(vec<int>(shape.steps[0][0], shape.steps[1][0]), vec<int>(6, 7));
+}
 
 TEST_F(Arguments, MembersByNameAreConvertedAndLaidOut) {
   run({{"count", 3.0},

@@ -17,6 +17,17 @@ TEST_F(Buffers, NeedNoBackend) {
   EXPECT_EQ(probe.instances, 0);
 }
 
+TEST_F(Buffers, TakeBracedListsAndContainers) {
+  const auto listed = runtime().buffer<std::uint32_t>({1, 2, 3});
+  listed.write({7, 8}, 1);
+  Words copy(3), filled(1);
+  const auto first = runtime().borrow_for_output(copy), second = runtime().borrow(filled);
+  when_all({first.copy_from(listed), second.fill(5)}).wait();
+  first.sync();
+  EXPECT_THAT(runtime().buffer<std::uint32_t>(copy).read(), ElementsAre(1, 7, 8));
+  EXPECT_THAT(second.read(), ElementsAre(5));
+}
+
 TEST_F(Buffers, ANewOneIsClearedOnTheDeviceWithNoUpload) {
   const auto source = runtime().buffer<std::uint32_t>(1000);
   const auto target = runtime().buffer<std::uint32_t>(1000);

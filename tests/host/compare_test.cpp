@@ -121,6 +121,21 @@ TEST(Compare, ALambdaKernelAgreesOnEveryDevice) {
   EXPECT_EQ(result.devices().back().contents(0)[8], std::byte{5});
 }
 
+TEST(Compare, WorkThatCouldNotDisagreeIsRefused) {
+  const Runtime runtime;
+  const auto y = runtime.buffer(Words{1, 2, 3});
+  const auto ignore_copies = [&](const Device& device, std::span<const AnyBuffer>) {
+    return parallel_for(device, {0, 3}, y, [](auto i, auto out) { out[i] += 2U; });
+  };
+  const auto compare_on = [&](const AnyBuffer& buffer) {
+    return [&, buffer] { static_cast<void>(compare(runtime.devices(), {buffer}, ignore_copies)); };
+  };
+  using testing::HasSubstr, testing::ThrowsMessage;
+  EXPECT_THAT(compare_on(y), ThrowsMessage<Error>(HasSubstr("mapp")));
+  EXPECT_THAT(compare_on(y.any().as_read_only()), ThrowsMessage<Error>(HasSubstr("read-only")));
+  EXPECT_THAT(y.read(), ElementsAre(1, 2, 3));
+}
+
 /// The CPU, with subgroups of 32, and lavapipe, with 8.
 class CompareTwo : public testing::Test {
  protected:

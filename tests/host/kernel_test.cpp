@@ -25,6 +25,19 @@ TEST(Definitions, AFileGivesNameAndLanguageAndCopiesAreIndependent) {
   EXPECT_FALSE(definition.metadata("key"));
 }
 
+TEST(Configurations, ADefineTakesTextAnIntegerOrABoolean) {
+  const auto configuration =
+      KernelConfiguration().define("A").define("B", 0).define("C", true).define("D", "1.5");
+  EXPECT_EQ(configuration.defines(), (TextPairs{{"A", "1"}, {"B", "0"}, {"C", "1"}, {"D", "1.5"}}));
+}
+
+TEST(Enumerations, TheLastOfEachHasItsName) {
+  EXPECT_THAT((std::array{to_string(Access::read_write), to_string(Bounds::unchecked),
+                          to_string(Check::with_nan), to_string(KernelOrigin::disk_cache),
+                          to_string(LogLevel::error), to_string(Optimisation::size)}),
+              ElementsAre("read_write", "unchecked", "with_nan", "disk_cache", "error", "size"));
+}
+
 TEST(Definitions, AFileThatCannotBeReadIsNamedWithTheCause) {
   const Folder folder;
   expect_error(ErrorCode::unreadable_file, {"absent.comp", "No such file"},

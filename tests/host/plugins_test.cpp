@@ -63,7 +63,7 @@ TEST_F(Plugins, ABackendStartsOnlyWhenASelectorNeedsIt) {
 }
 
 TEST_F(Plugins, ADisabledOneNeverStarts) {
-  options.set_backend_option("mock", "enabled", "false");
+  options.set_backend_option("mock", "enabled", false);
   expect_error(ErrorCode::no_device, {"disabled", "present: none"},
                [&] { static_cast<void>(runtime().device("mock")); });
   EXPECT_EQ(probe.instances, 0);
@@ -127,6 +127,11 @@ TEST_F(Selectors, AnUnknownDeviceListsThosePresent) {
   }
   expect_error(ErrorCode::invalid_argument, {"selector"},
                [&] { static_cast<void>(runtime().device(":1")); });
+}
+
+TEST(NoPlugins, IsGivenAsTheReasonForNoDevice) {
+  expect_error(ErrorCode::no_device, {"no plugin was found"},
+               [] { static_cast<void>(Runtime(RuntimeOptions().set_isolated()).device("cpu")); });
 }
 
 }  // namespace

@@ -143,7 +143,8 @@ TEST_F(Settings, TheCacheDirectoryComesFromTheStrongestOrigin) {
 }
 
 TEST_F(Settings, AFileThatWasAskedForMustExist) {
-  expect_error(ErrorCode::unreadable_file, {file}, [&] { Runtime{file}; });
+  expect_error(ErrorCode::unreadable_file, {file},
+               [&] { Runtime{RuntimeOptions().set_configuration_file(file)}; });
   setenv("HEDDLE_CONFIG", file.c_str(), 1);
   expect_error(ErrorCode::unreadable_file, {"HEDDLE_CONFIG", file}, [] { Runtime(); });
 }

@@ -37,7 +37,7 @@ void describe(std::string& text, const Binding& binding) {
   } else {
     text += fmt::format("binding {}.{}{}: {}, {}\n", binding.set, binding.number,
                         binding.array_length > 0 ? fmt::format("[{}]", binding.element) : "",
-                        to_string(binding.kind), to_string(binding.access));
+                        to_string(binding.kind), use_of(binding));
   }
   for (const View& view : binding.views) {
     text += fmt::format("  block {}{}{}\n", view.block_name, view.instance_name.empty() ? "" : " ",
@@ -79,9 +79,8 @@ std::string to_text(const Kernel& kernel) {
 
 }  // namespace
 
-std::string_view to_string(Access access) {
-  constexpr std::string_view names[] = {"unused", "read", "write", "read_write"};
-  return names[static_cast<int>(access)];
+std::string_view use_of(const Binding& binding) {
+  return binding.access == Access::none ? "unused" : to_string(binding.access);
 }
 
 std::string_view to_string(Binding::Kind kind) {

@@ -98,7 +98,7 @@ Json binding(const Binding& each) {
     json["binding"] = each.number;
   }
   if (each.array_length > 0) json["element"] = each.element;
-  json["access"] = to_string(each.access);
+  json["access"] = use_of(each);
   json["views"] = array_of(each.views, view);
   return json;
 }

@@ -71,7 +71,7 @@ std::string to_json(const ClearReport& report);
 std::string to_json(const std::optional<std::string>& file, const std::vector<Setting>& settings);
 
 /// The words that the text and the JSON both use.
-std::string_view to_string(Access access);
+std::string_view use_of(const Binding& binding);
 std::string_view to_string(Binding::Kind kind);
 std::string_view to_string(conformance::Verdict verdict);
 

@@ -1,5 +1,7 @@
 // Reduce, scan, copy_if and sort, on any device that takes GLSL. Those that give an `Event` leave
-// their results on the device, and can be recorded in a graph. The others wait.
+// their results on the device, and can be recorded in a graph. The others wait. Each takes a
+// `Device`, a `Runtime` or a `Loop` to say where it runs. A `Loop`'s other settings are for a
+// lambda.
 #pragma once
 
 #include <heddle/parallel_for.hpp>
@@ -8,7 +10,8 @@ namespace heddle {
 
 /// How numbers are combined. Integers wrap. No numbers at all give 0, 1, and the greatest and the
 /// least value, which for floats are infinite.
-enum Combiner : std::uint32_t { sum, product, minimum, maximum };
+enum class Combiner : std::uint32_t { sum, product, minimum, maximum };
+using enum Combiner;
 
 /// An integer or a floating-point number of 32 or 64 bits.
 template <class T>
@@ -84,15 +87,15 @@ Buffer<T> partial_results(const Loop& loop, Range range, Combiner combiner, Term
 /// Combines all the elements. The order is fixed for a device and a length, so a sum of floats has
 /// the same bits on every run.
 template <WideNumber T>
-[[nodiscard]] auto reduce(const Device& device, const Buffer<T>& input, Combiner combiner = sum) {
-  return detail::reduce(device, input, combiner).template as<std::remove_const_t<T>>();
+[[nodiscard]] auto reduce(const Loop& loop, const Buffer<T>& input, Combiner combiner = sum) {
+  return detail::reduce(loop.device(), input, combiner).template as<std::remove_const_t<T>>();
 }
 
 /// The same, into a buffer of one element.
 template <WideNumber T>
-Event reduce_async(const Device& device, const Buffer<T>& input,
+Event reduce_async(const Loop& loop, const Buffer<T>& input,
                    const Buffer<std::remove_const_t<T>>& result, Combiner combiner = sum) {
-  return detail::reduce(device, input, result, combiner);
+  return detail::reduce(loop.device(), input, result, combiner);
 }
 
 /// Combines what a lambda gives for each index. Its arguments are as in `parallel_for`.
@@ -105,7 +108,7 @@ template <class... Given>
   const auto run = [&]<class Term, class... Kind>(Term& term, Kind&... given) {
     using Result = std::invoke_result_t<Term&, Var<int>&, detail::TracedForm<Kind>&...>;
     using T = detail::Common<std::remove_cvref_t<Result>>;
-    return reduce(loop.device(), detail::partial_results<T>(loop, range, combiner, term, given...),
+    return reduce(loop, detail::partial_results<T>(loop, range, combiner, term, given...),
                   combiner);
   };
   return detail::with_last_first(run, arguments_and_term...);
@@ -116,8 +119,8 @@ template <WideNumber T, class... Given>
 Event transform_reduce_async(const Loop& loop, Range range, const Buffer<T>& result,
                              Combiner combiner, Given&&... arguments_and_term) {
   const auto run = [&](auto&... given) {
-    return reduce_async(loop.device(), detail::partial_results<T>(loop, range, combiner, given...),
-                        result, combiner);
+    return reduce_async(loop, detail::partial_results<T>(loop, range, combiner, given...), result,
+                        combiner);
   };
   return detail::with_last_first(run, arguments_and_term...);
 }
@@ -125,16 +128,16 @@ Event transform_reduce_async(const Loop& loop, Range range, const Buffer<T>& res
 /// `output[i]` becomes the combination of `input[0]` to `input[i]`. The two have one length, and
 /// are the same elements or do not overlap.
 template <WideNumber T>
-Event inclusive_scan(const Device& device, const Buffer<T>& input,
+Event inclusive_scan(const Loop& loop, const Buffer<T>& input,
                      const Buffer<std::remove_const_t<T>>& output, Combiner combiner = sum) {
-  return detail::scan(device, input, output, combiner, true);
+  return detail::scan(loop.device(), input, output, combiner, true);
 }
 
 /// The same without `input[i]` itself.
 template <WideNumber T>
-Event exclusive_scan(const Device& device, const Buffer<T>& input,
+Event exclusive_scan(const Loop& loop, const Buffer<T>& input,
                      const Buffer<std::remove_const_t<T>>& output, Combiner combiner = sum) {
-  return detail::scan(device, input, output, combiner, false);
+  return detail::scan(loop.device(), input, output, combiner, false);
 }
 
 /// Copies, in order, the elements for which a lambda gives true, and puts their number in `count`.
@@ -171,15 +174,15 @@ std::size_t copy_if(const Loop& loop, const Buffer<T>& input,
 /// Sorts in place into rising order. -0 equals 0, and a NaN lies beyond the infinity of its sign.
 template <WideNumber Key>
   requires(!std::is_const_v<Key>)
-Event sort(const Device& device, const Buffer<Key>& keys) {
-  return detail::sort(device, keys, nullptr);
+Event sort(const Loop& loop, const Buffer<Key>& keys) {
+  return detail::sort(loop.device(), keys, nullptr);
 }
 
 /// The same, with a value for each key that moves with it. Equal keys keep their order.
 template <WideNumber Key, Element Item>
   requires(!std::is_const_v<Key> && !std::is_const_v<Item>)
-Event sort(const Device& device, const Buffer<Key>& keys, const Buffer<Item>& values) {
-  return detail::sort(device, keys, &values.any());
+Event sort(const Loop& loop, const Buffer<Key>& keys, const Buffer<Item>& values) {
+  return detail::sort(loop.device(), keys, &values.any());
 }
 
 }  // namespace heddle

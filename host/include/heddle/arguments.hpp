@@ -27,6 +27,10 @@ template <class T>
 concept PlainStruct = std::is_class_v<T> && std::is_trivially_copyable_v<T> && !Number<T> &&
                       !std::same_as<T, Scalar> && !ContiguousRange<const T>;
 
+template <class T>
+concept NumberStruct = PlainStruct<T> && component_type_of<T> != ScalarType::none &&
+                       component_type_of<T> != ScalarType::boolean;
+
 }  // namespace detail
 
 /// A number, list or struct that a `Graph` can be given anew for each replay. As an argument it
@@ -74,7 +78,13 @@ class HEDDLE_API Value {
       : Value(Kind::numbers, scalar_type_of<detail::RangeElement<const R>>, std::size(numbers),
               std::as_bytes(std::span(std::data(numbers), std::size(numbers)))) {}
 
-  /// A struct laid out as the block or member is. Only its size is checked.
+  /// A `Vec`, or another type with a `component_type_of`, is the list of its numbers.
+  template <detail::NumberStruct T>
+  Value(const T& numbers)
+      : Value(Kind::numbers, component_type_of<T>, sizeof(T) / size_of(component_type_of<T>),
+              std::as_bytes(std::span<const T, 1>(&numbers, 1))) {}
+
+  /// Any other struct is laid out as the block or member is. Only its size is checked.
   template <detail::PlainStruct T>
   Value(const T& block) : Value(from_bytes(std::as_bytes(std::span<const T, 1>(&block, 1)))) {}
 

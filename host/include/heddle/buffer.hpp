@@ -13,8 +13,8 @@ template <class T>
 concept Element = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
                   !std::is_same_v<std::remove_cv_t<T>, bool>;
 
-/// The type of every number in a `T`, or `none` to check `T` by its size alone. Specialise it to
-/// have your own vector types checked in full.
+/// The type of every number in a `T`, or `none` to check `T` by its size alone. Specialise it for
+/// your own vector types that have no padding, to have them checked in full.
 template <class T>
 inline constexpr ScalarType component_type_of = ScalarType::none;
 template <Number T>
@@ -118,6 +118,11 @@ class Buffer {
     requires(!std::is_const_v<T>)
   {
     any_.slice(first, source.size()).write(std::as_bytes(source));
+  }
+  void write(std::initializer_list<value_type> source, std::size_t first = 0) const
+    requires(!std::is_const_v<T>)
+  {
+    write(std::span(source), first);
   }
 
   /// As `write`, but returns at once. Keep `source` valid and unchanged until the event is done.

@@ -183,6 +183,7 @@ using ComparedWork = std::function<Event(const Device& device, std::span<const A
 
 /// The same for any work, such as lambda kernels. Each buffer that is not read-only is compared by
 /// its element type, or byte by byte if that has no scalar type. They are called "buffer0" and on.
+/// The work must write the copies: the originals are mapped for reading until it returns.
 [[nodiscard]] HEDDLE_API Comparison compare(const std::vector<Device>& devices,
                                             const std::vector<AnyBuffer>& buffers,
                                             const ComparedWork& work,

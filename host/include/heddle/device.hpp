@@ -46,12 +46,13 @@ struct HEDDLE_API DeviceInfo {
   std::string id;           ///< The selector that names just this device, such as "vulkan:0".
   std::string backend;      ///< Such as "vulkan".
   std::uint32_t index = 0;  ///< Among its backend's devices.
-  std::string name;
-  std::string driver;
+  std::string name;         ///< The model, as its maker calls it.
+  std::string driver;       ///< With its version, for people.
   DeviceKind kind = DeviceKind::other;
-  std::vector<std::string> languages;
+  std::vector<std::string> languages;  ///< In lower case, such as "glsl".
   std::vector<Feature> features;
-  std::uint64_t memory_size = 0;
+  std::uint64_t memory_size = 0;  ///< All of it, whether in use or not.
+  /// The limits. A compile or launch that passes one throws `limit_exceeded`.
   std::uint64_t max_buffer_size = 0;
   std::uint64_t max_storage_binding_size = 0;
   std::uint64_t max_uniform_binding_size = 0;

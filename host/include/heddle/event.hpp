@@ -84,5 +84,8 @@ class HEDDLE_API Event {
 /// One event for several of one runtime. It ends once they all have, with the first failure among
 /// them, and cancelling it cancels them. `Runtime::wait_idle` learns of their failures through it.
 [[nodiscard]] HEDDLE_API Event when_all(std::span<const Event> events);
+[[nodiscard]] inline Event when_all(std::initializer_list<Event> events) {
+  return when_all(std::span(events));
+}
 
 }  // namespace heddle

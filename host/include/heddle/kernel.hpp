@@ -14,7 +14,14 @@ struct KernelHandle;
 }  // namespace detail
 
 /// Where a compile got its code.
-enum class KernelOrigin { compiler, memory_cache, disk_cache };
+enum class KernelOrigin {
+  compiler,      ///< It was not cached.
+  memory_cache,  ///< This runtime had it, or was compiling it on another thread.
+  disk_cache     ///< An earlier runtime left it on disk.
+};
+
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(KernelOrigin origin) noexcept;
 
 /// Bytes of the buffer that a parameter is given. Those past its end are ignored.
 struct TouchedBytes {

@@ -18,6 +18,10 @@ enum class Bounds {
   unchecked  ///< The caller vouches for every index.
 };
 
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(Optimisation level) noexcept;
+[[nodiscard]] HEDDLE_API std::string_view to_string(Bounds bounds) noexcept;
+
 /// The value of a typed option.
 using OptionValue = std::variant<bool, std::int64_t, double, std::string>;
 
@@ -73,6 +77,11 @@ class HEDDLE_API KernelConfiguration {
   /// Preprocessor macros. Defining one again replaces it.
   [[nodiscard]] const TextPairs& defines() const noexcept;
   KernelConfiguration& define(std::string name, std::string value = "1");
+
+  /// The same with an integer, or with 1 or 0 for a boolean.
+  KernelConfiguration& define(std::string name, std::integral auto value) {
+    return define(std::move(name), std::to_string(+value));
+  }
 
   /// Folders that `#include` searches, in order.
   [[nodiscard]] const std::vector<std::string>& include_paths() const noexcept;

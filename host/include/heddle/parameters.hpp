@@ -11,6 +11,9 @@ namespace heddle {
 /// What may be done to memory.
 enum class Access { none = 0, read = 1, write = 2, read_write = 3 };
 
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(Access access) noexcept;
+
 /// One number inside a field.
 struct Component {
   ScalarType type = ScalarType::none;

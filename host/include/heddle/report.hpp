@@ -20,6 +20,9 @@ enum class Check {
   with_nan  ///< Those, and the first NaN that it produces.
 };
 
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(Check check) noexcept;
+
 /// What went wrong. Later releases may add kinds.
 enum class ReportKind {
   other,

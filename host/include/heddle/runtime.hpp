@@ -124,12 +124,17 @@ class HEDDLE_API Runtime {
   [[nodiscard]] AnyBuffer buffer(ElementType element, std::size_t count,
                                  Contents contents = Contents::zeros) const;
 
-  /// A new buffer that holds a copy of a vector, array or span.
-  template <detail::ContiguousRange R>
+  /// A new buffer that holds a copy of a vector, array, span or list. `T` need not be given.
+  template <class T = void, detail::ContiguousRange R>
+    requires std::is_void_v<T> || std::same_as<T, detail::RangeElement<const R>>
   [[nodiscard]] auto buffer(const R& values) const {
     auto made = buffer<detail::RangeElement<const R>>(std::size(values), Contents::undefined);
-    made.write({std::data(values), std::size(values)});
+    made.write(std::span(std::data(values), std::size(values)));
     return made;
+  }
+  template <Element T>
+  [[nodiscard]] Buffer<T> buffer(std::initializer_list<T> values) const {
+    return buffer(std::span(values));
   }
 
   /// A buffer over the caller's own vector, array or span, with no copy; read-only if its elements
@@ -145,6 +150,10 @@ class HEDDLE_API Runtime {
   }
 
   /// The same for memory whose contents do not matter yet, so that no device is sent them.
+  template <detail::ContiguousRange R>
+  [[nodiscard]] auto borrow_for_output(R& memory) const {
+    return borrow_for_output(std::span(std::data(memory), std::size(memory)));
+  }
   template <Element T, std::size_t N>
   [[nodiscard]] Buffer<T> borrow_for_output(std::span<T, N> memory) const {
     return Buffer<T>(borrow_bytes(std::as_writable_bytes(memory), false, false));

@@ -7,11 +7,15 @@
 #include <string_view>
 
 #include <heddle/report.hpp>
+#include <heddle/scalar.hpp>
 
 namespace heddle {
 
 /// How much a log message matters.
 enum class LogLevel { debug, info, warning, error };
+
+/// The enumerator's name.
+[[nodiscard]] HEDDLE_API std::string_view to_string(LogLevel level) noexcept;
 
 /// Receives the messages of Heddle and its plugins, on any thread, one at a time. It must not call
 /// Heddle. What it throws is dropped.
@@ -36,10 +40,15 @@ class HEDDLE_API RuntimeOptions {
   /// A plugin's file, or a folder of them, to load before all others.
   RuntimeOptions& add_plugin_path(std::string path);
 
-  /// As `key = value` under `[backends.NAME]`. Booleans read "true" or "false". `origin` is what
-  /// messages and `Setting::origin` call the place that the option came from.
+  /// As `key = value` under `[backends.NAME]`. `origin` is what messages and `Setting::origin` call
+  /// the place that the option came from.
   RuntimeOptions& set_backend_option(std::string backend, std::string key, std::string value,
                                      std::string origin = "application");
+
+  /// The same with a number or a boolean.
+  RuntimeOptions& set_backend_option(std::string backend, std::string key, Number auto value) {
+    return set_backend_option(std::move(backend), std::move(key), to_string(Scalar(value)));
+  }
 
   /// As `cache.directory`: where compiled kernels are kept, in a subfolder for each user. A
   /// relative path starts at the current folder when the runtime is made.

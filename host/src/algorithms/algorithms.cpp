@@ -79,12 +79,15 @@ std::uint32_t item_size_of(const AnyBuffer& buffer) {
   return Scalar(buffer.element_type().size).as<std::uint32_t>();
 }
 
+/// The ABI numbers them as the API does.
+std::uint32_t code_of(Combiner combiner) { return static_cast<std::uint32_t>(combiner); }
+
 template <class T>
 Scalar identity_in(Combiner combiner) {
   using Limits = std::numeric_limits<T>;
   const T most = Limits::has_infinity ? Limits::infinity() : Limits::max();
   const T least = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
-  return std::array{T(0), T(1), most, least}.at(combiner);
+  return std::array{T(0), T(1), most, least}.at(code_of(combiner));
 }
 
 }  // namespace
@@ -116,7 +119,8 @@ Event reduce(const Device& device, const AnyBuffer& input, const AnyBuffer& resu
              Combiner combiner) {
   require_length("reduce", "result", result, 1);
   return run_algorithm(
-      device, {.kind = HEDDLE_PRIMITIVE_REDUCE, .number = number_of(input), .combiner = combiner},
+      device,
+      {.kind = HEDDLE_PRIMITIVE_REDUCE, .number = number_of(input), .combiner = code_of(combiner)},
       {input, result});
 }
 
@@ -125,8 +129,8 @@ Scalar reduce(const Device& device, const AnyBuffer& input, Combiner combiner) {
   const Runtime runtime = device.runtime();
   const ElementType element = input.element_type();
   const AnyBuffer result = runtime.buffer(element, 1, Contents::undefined);
-  PerformanceAnalyser::Run run =
-      runtime.metrics().analyser().start_reduction(names.at(combiner), input.size(), device.id());
+  PerformanceAnalyser::Run run = runtime.metrics().analyser().start_reduction(
+      names.at(code_of(combiner)), input.size(), device.id());
   reduce(device, input, result, combiner);
   std::array<std::byte, sizeof(std::uint64_t)> bits{};
   result.read(std::span(bits).first(element.size));
@@ -143,7 +147,8 @@ Event scan(const Device& device, const AnyBuffer& input, const AnyBuffer& output
   }
   const heddle_primitive_kind kind =
       inclusive ? HEDDLE_PRIMITIVE_INCLUSIVE_SCAN : HEDDLE_PRIMITIVE_EXCLUSIVE_SCAN;
-  return run_algorithm(device, {.kind = kind, .number = number_of(input), .combiner = combiner},
+  return run_algorithm(device,
+                       {.kind = kind, .number = number_of(input), .combiner = code_of(combiner)},
                        {input, output});
 }
 

@@ -1,5 +1,5 @@
 // The names of the API's enumerators.
-#include <heddle/device.hpp>
+#include <heddle/runtime.hpp>
 
 namespace heddle {
 namespace {
@@ -42,6 +42,28 @@ std::string_view to_string(Feature feature) noexcept {
 std::string_view to_string(ReportKind kind) noexcept {
   return pick(kind, {"other", "out of bounds", "race", "uninitialised", "barrier",
                      "division by zero", "NaN", "assertion"});
+}
+
+std::string_view to_string(Access access) noexcept {
+  return pick(access, {"none", "read", "write", "read_write"});
+}
+
+std::string_view to_string(Bounds bounds) noexcept {
+  return pick(bounds, {"checked", "unchecked"});
+}
+
+std::string_view to_string(Check check) noexcept { return pick(check, {"off", "on", "with_nan"}); }
+
+std::string_view to_string(KernelOrigin origin) noexcept {
+  return pick(origin, {"compiler", "memory_cache", "disk_cache"});
+}
+
+std::string_view to_string(LogLevel level) noexcept {
+  return pick(level, {"debug", "info", "warning", "error"});
+}
+
+std::string_view to_string(Optimisation level) noexcept {
+  return pick(level, {"none", "o1", "o2", "o3", "size"});
 }
 
 }  // namespace heddle

@@ -147,6 +147,11 @@ Comparison compare(const std::vector<Device>& devices, const KernelDefinition& d
 Comparison compare(const std::vector<Device>& devices, const std::vector<AnyBuffer>& buffers,
                    const ComparedWork& work, const CompareOptions& options) {
   if (!work) throw Error(ErrorCode::invalid_argument, "compare needs work to run");
+  if (std::ranges::all_of(buffers, &AnyBuffer::is_read_only))
+    throw Error(ErrorCode::invalid_argument, "compare needs a buffer that is not read-only");
+  // Work that wrote the originals would leave the copies alike, and so would always agree.
+  std::vector<AnyMapping> write_locks;
+  for (const AnyBuffer& buffer : buffers) write_locks.push_back(buffer.map(Access::read));
   return detail::compare_trials(devices, buffers, options, [&](const Device& device) {
     return detail::Trial{
         detail::subjects_of(buffers),

@@ -123,15 +123,6 @@ const char* direction_name(TransferDirection direction) {
   return "within device";
 }
 
-const char* origin_name(KernelOrigin origin) {
-  switch (origin) {
-    case KernelOrigin::memory_cache: return "memory_cache";
-    case KernelOrigin::disk_cache: return "disk_cache";
-    case KernelOrigin::compiler: break;
-  }
-  return "compiler";
-}
-
 /// A slice's name, category and arguments.
 Json slice_json(const TracedEvent& event) {
   if (const auto* launch = std::get_if<TracedLaunch>(&event.what)) {
@@ -151,7 +142,7 @@ Json slice_json(const TracedEvent& event) {
   const auto& compile = std::get<TracedCompile>(event.what);
   return {{"name", compile.kernel},
           {"cat", "compile"},
-          {"args", {{"origin", origin_name(compile.origin)}, {"failed", compile.failed}}}};
+          {"args", {{"origin", to_string(compile.origin)}, {"failed", compile.failed}}}};
 }
 
 /// Turns each event into text at once, since a tree of them all would be many times the size.

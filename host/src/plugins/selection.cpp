@@ -107,8 +107,10 @@ class Search {
     const auto backend = std::ranges::find(backends_, selector_.backend, &Backend::name);
     if (backend == backends_.end()) {
       const auto nearest = nearest_name(selector_.backend, names_of(backends_));
-      pass_over(nullptr, fmt::format("there is no backend '{}'{}", selector_.backend,
-                                     nearest ? " (the nearest name is '" + *nearest + "')" : ""));
+      const std::string hint = backends_.empty() ? " (no plugin was found on the plugin paths)"
+                               : nearest         ? " (the nearest name is '" + *nearest + "')"
+                                                 : "";
+      pass_over(nullptr, fmt::format("there is no backend '{}'{}", selector_.backend, hint));
       return {};
     }
     std::vector<Accelerator*> found;

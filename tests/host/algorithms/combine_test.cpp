@@ -23,8 +23,8 @@ void check_combining(const Device& device, Combiner combiner, T identity,
                      std::span<const std::size_t> counts) {
   const std::int64_t most = std::is_integral_v<T> ? INT64_MAX : combiner == product ? 1 : 50;
   for (const std::size_t count : counts) {
-    SCOPED_TRACE(testing::Message() << to_string(scalar_type_of<T>) << ", combiner " << combiner
-                                    << ", " << count << " elements");
+    SCOPED_TRACE(testing::Message() << to_string(scalar_type_of<T>) << ", combiner "
+                                    << static_cast<int>(combiner) << ", " << count << " elements");
     std::vector<T> values = random_numbers<T>(count + 1, -most, most);
     for (T& value : values) {
       if constexpr (std::is_integral_v<T>) value |= 1;

@@ -1,8 +1,9 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-# The recorders are private to libheddle, so the tests link the objects, with the two that they use.
-add_library(host_metrics_system OBJECT ${PROJECT_SOURCE_DIR}/host/src/system/names.cpp
-                                       ${PROJECT_SOURCE_DIR}/host/src/system/process.cpp)
+# The recorders are private to libheddle, so the tests link the objects, with those that they use.
+set(sources api/enumerations.cpp system/names.cpp system/process.cpp)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/host/src/)
+add_library(host_metrics_system OBJECT ${sources})
 target_link_libraries(host_metrics_system PRIVATE heddle_metrics)
 
 heddle_add_test(host_metrics_test

@@ -21,7 +21,7 @@ TEST(Jobs, RanksShareTheCoresUnlessThreadsAreSet) {
   EXPECT_GE(threads_of(job), 1U);
   EXPECT_LE(reduce(job, threads_of(job)),
             std::max<unsigned>(std::thread::hardware_concurrency(), job.size()));
-  const auto five = RuntimeOptions().set_backend_option("cpu", "threads", "5");
+  const auto five = RuntimeOptions().set_backend_option("cpu", "threads", 5);
   EXPECT_EQ(threads_of(mpi::Job(MPI_COMM_WORLD, "cpu", {}, five)), 5U);
 }
 

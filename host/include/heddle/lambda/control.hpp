@@ -8,6 +8,9 @@ namespace detail {
 
 template <class Body, class... Parameter>
 void trace_body(Body& body, Parameter&... parameters) {
+  static_assert(std::invocable<Body&, Parameter&...>,
+                "The lambda takes one `auto` parameter for each range, and then one for each "
+                "argument. That of for_ takes the counter.");
   static_assert(std::is_void_v<std::invoke_result_t<Body&, Parameter&...>>,
                 "A body in a kernel returns nothing. Assign its result to a buffer or to a "
                 "heddle::Var that is declared outside it.");

@@ -17,14 +17,17 @@ struct Vec;
 template <Number T>
 struct alignas(2 * sizeof(T)) Vec<T, 2> {
   T x{}, y{};
+  bool operator==(const Vec&) const = default;
 };
 template <Number T>
 struct Vec<T, 3> {
   T x{}, y{}, z{};
+  bool operator==(const Vec&) const = default;
 };
 template <Number T>
 struct alignas(4 * sizeof(T)) Vec<T, 4> {
   T x{}, y{}, z{}, w{};
+  bool operator==(const Vec&) const = default;
 };
 
 template <Number T, std::size_t N>
@@ -215,6 +218,7 @@ HEDDLE_FUNCTIONS(Vec<T, N>)
 HEDDLE_FUNCTIONS(Var<Vec<T, N>>)
 #undef HEDDLE_FUNCTIONS
 
+/// The sum of the components' products.
 template <detail::Vector A, detail::Vector B>
 [[nodiscard]] auto dot(const A& a, const B& b) {
   const auto products = a * b;
@@ -228,6 +232,7 @@ template <detail::Vector A, detail::Vector B>
   }
 }
 
+/// The cross product of two vectors of three.
 template <detail::Vector A, detail::Vector B>
   requires(detail::type_of<detail::Plain<A>>->count == 3 && detail::VectorOperands<A, B>)
 [[nodiscard]] auto cross(const A& a, const B& b) {
@@ -235,12 +240,14 @@ template <detail::Vector A, detail::Vector B>
       a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+/// The Euclidean length.
 template <detail::Vector A>
 [[nodiscard]] auto length(const A& a) {
   using std::sqrt;
   return sqrt(dot(a, a));
 }
 
+/// The same direction, with a length of 1. A vector of zeros gives NaNs.
 template <detail::Vector A>
 [[nodiscard]] auto normalize(const A& a) {
   return a / length(a);
