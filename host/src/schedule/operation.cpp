@@ -55,7 +55,7 @@ void Operation::follow(Operation& earlier, Need need) {
     earlier.successors.back().need = std::max(earlier.successors.back().need, need);
     return;
   }
-  const bool blocked = !(earlier.entered_lane && can_queue_behind(earlier, need));
+  const bool blocked = !(earlier.entered_lane && can_queue_behind(earlier));
   predecessors.push_back({earlier.ref(), need});
   earlier.successors.push_back({this, need, blocked});
   blockers += blocked ? 1 : 0;

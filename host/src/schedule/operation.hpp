@@ -220,10 +220,9 @@ struct Operation : OperationState {
   [[nodiscard]] std::shared_ptr<Failure> make_cancellation() const;
 
   /// Whether its place behind `earlier` in a lane is all the order that it needs. It is not for an
-  /// upload of what a download brings, since those two meet in host memory.
-  [[nodiscard]] bool can_queue_behind(const Operation& earlier, Need need) const {
-    return earlier.lane == lane &&
-           !(earlier.kind == Kind::download && kind == Kind::upload && need != Need::order);
+  /// upload behind a download, since those two may meet in host memory.
+  [[nodiscard]] bool can_queue_behind(const Operation& earlier) const {
+    return earlier.lane == lane && !(earlier.kind == Kind::download && kind == Kind::upload);
   }
 
   /// Makes it come after `earlier`. It must be the newest operation.

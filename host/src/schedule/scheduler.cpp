@@ -178,7 +178,7 @@ void Scheduler::enter_lane(Operation& operation) {
   operation.entered_lane = true;
   for (Operation::Successor& successor : operation.successors) {
     Operation& next = *successor.operation;
-    if (!next.can_queue_behind(operation, successor.need)) continue;
+    if (!next.can_queue_behind(operation)) continue;
     successor.blocked = false;
     if (--next.blockers == 0) resume(next);
   }

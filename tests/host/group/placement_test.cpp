@@ -103,6 +103,19 @@ TEST_F(Placing, ACopyBackToADeviceWaitsForTheCopyFromIt) {
   EXPECT_THAT(back.read(), Each(7));
 }
 
+TEST_F(Placing, AKernelsInputWaitsForTheCopyThatBringsItFromTheSameDevice) {
+  const auto there = zeros(4);
+  const auto here = zeros(4);
+  const auto result = zeros(4);
+  const Kernel mix = mixer(gpu);
+  runtime().device(cpu).place(here);
+  gated_setter(gpu).launch(groups(1), {there, 7});
+  here.copy_from(there);
+  mix.launch(groups(1), {here, result, 0});
+  gate.open = true;
+  EXPECT_THAT(result.read(), Each(7));
+}
+
 TEST_F(Placing, TheGlslPartsOfEachStepRunAtOnce) {
   std::atomic<int> arrivals = 0;
   probe.body = [&](const mock::Run&) {
