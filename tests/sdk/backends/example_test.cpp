@@ -141,11 +141,14 @@ TEST_F(OpenclExample, ErrorsPointAtTheLineOfTheFileThatHasThem) {
       1
     /* four
        five */ int g() { return second; }
-    #include "absent.h"
-    int h() { return third; })";
-  expect_refusal(ErrorCode::compile_failed,
-                 {"bad.h:2:", "sample:5:", "sample:6:", "absent.h", "sample:7:"}, source,
-                 KernelConfiguration().add_include_path(folder / ""));
+    int h() { return third; }
+  )";
+  const auto configuration = KernelConfiguration().add_include_path(folder / "");
+  expect_refusal(ErrorCode::compile_failed, {"bad.h:2:", "sample:5:", "sample:6:"}, source,
+                 configuration);
+  // A driver may stop at the preprocessor's errors.
+  expect_refusal(ErrorCode::compile_failed, {"sample:7:", "absent.h"},
+                 source + "#include \"absent.h\"", configuration);
 }
 
 TEST_F(OpenclExample, RefusesByNameWhatItCannotRun) {
