@@ -95,6 +95,21 @@ TEST_F(Exits, WorkThatNobodyCanSeeIsStoppedBeforeStaticDestructorsRun) {
   EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
 }
 
+TEST_F(Exits, WorkEndsBeforeEvenTheDestructorsThatItRegistered) {
+  static std::atomic<bool> begun = false, ended = false;
+  const auto leave = [&] {
+    setter(cpu, [](const mock::Run&) {
+      std::atexit([] { _exit(ended ? 7 : 1); });
+      begun = true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      ended = true;
+    }).launch(groups(1), {runtime().buffer<std::uint32_t>(1), 1});
+    await([] { return begun.load(); });
+    std::exit(0);
+  };
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
+}
+
 TEST_F(Exits, AStaticRuntimeLeavesAloneADriverWhoseDestructorsHaveRun) {
   static const mock::Probe* watched = &probe;
   const auto leave = [&] {

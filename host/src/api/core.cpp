@@ -25,7 +25,7 @@ Engine::Engine(const Options& options)
 void Engine::prepare_for_exit() noexcept {
   // While there are handles, a static destructor may still want the results.
   if (orphaned) scheduler.cancel_all();
-  scheduler.wait_until_idle(Scheduler::Clock::now() + exit_grace);
+  if (!stuck) stuck = !scheduler.wait_until_idle(Scheduler::Clock::now() + exit_grace);
 }
 
 Core::~Core() {

@@ -34,6 +34,8 @@ struct Engine final : ExitListener {
   std::atomic<std::uint64_t> last_kernel_id = 0;
   /// No handle is left, so nobody can see the results of its work.
   std::atomic<bool> orphaned = false;
+  /// Its work outlasted one wait at exit.
+  bool stuck = false;
 };
 
 /// What the application's handles share. Work in flight never holds it, so the last to let go is

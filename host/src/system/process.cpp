@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <heddle/error.hpp>
 
@@ -38,7 +39,6 @@ Process& process() {
 void tell_listeners() {
   Process& state = process();
   std::unique_lock lock(state.mutex);
-  if (state.exiting) return;
   state.exiting = true;
   state.changed.wait(lock, [&] { return state.destructions == 0; });
   // From now on none is destroyed, and one's thread may yet drop a runtime's last handle.
@@ -46,6 +46,14 @@ void tell_listeners() {
   lock.unlock();
   for (ExitListener* listener : listeners) listener->prepare_for_exit();
 }
+
+/// A driver that compiles a kernel as it starts to run registers static destructors later than
+/// any `atexit` of ours. The main thread's own variables are destroyed before all of those.
+struct MainThreadEnd {
+  ~MainThreadEnd() {
+    if (gettid() == getpid()) tell_listeners();
+  }
+};
 
 }  // namespace
 
@@ -60,6 +68,7 @@ void ProcessMark::refuse_if_forked() const {
 }
 
 void listen_for_exit(ExitListener& listener) {
+  static thread_local const MainThreadEnd end;
   Process& state = process();
   const std::lock_guard lock(state.mutex);
   if (std::ranges::count(state.listeners, &listener) == 0) state.listeners.push_back(&listener);

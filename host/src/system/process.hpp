@@ -25,7 +25,7 @@ class ProcessMark {
 /// Something with threads that must be out of the drivers before their static destructors run.
 class ExitListener {
  public:
-  /// It must return in bounded time.
+  /// It may be called several times, and must return in bounded time.
   virtual void prepare_for_exit() noexcept = 0;
 
  protected:
