@@ -16,7 +16,7 @@ namespace {
 /// These are about the handling of source text, or need a macro.
 bool is_source_only(std::string_view name) {
   return name == "broken" || name == "defines" || name == "entry" || name == "includes" ||
-         name == "push_constants" || name == "shared_size";
+         name == "on_disk" || name == "push_constants" || name == "shared_size";
 }
 
 std::string read_all(const char* path) {

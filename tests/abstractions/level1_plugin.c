@@ -61,8 +61,22 @@ struct heddle_queue {
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+static heddle_status refuse(const heddle_sink* error) {
+  static const heddle_string reason = TEXT("a flag or a kind is unknown");
+  error->write(error->context, reason.data, reason.size);
+  return HEDDLE_STATUS_UNSUPPORTED;
+}
+
+/* Copies no more than the shorter of two growable structs holds, and leaves the target's size. */
+static void copy_fields(void* target, const void* source) {
+  const uint32_t room = *(uint32_t*)target, given = *(const uint32_t*)source;
+  memcpy(target, source, given < room ? given : room);
+  *(uint32_t*)target = room;
+}
+
 static heddle_status create_instance(const heddle_instance_request* request,
                                      heddle_instance** instance, const heddle_sink* error) {
+  if (request->flags != 0) return refuse(error);
   *instance = (heddle_instance*)&nothing;
   return HEDDLE_STATUS_OK;
 }
@@ -74,7 +88,7 @@ static uint32_t count_devices(heddle_instance* instance) { return 1; }
 static heddle_status describe(heddle_instance* instance, uint32_t index, heddle_device_info* info,
                               const heddle_sink* error) {
   static const heddle_string language = TEXT("add");
-  *info = (heddle_device_info){.struct_size = info->struct_size,
+  const heddle_device_info known = {.struct_size = sizeof known,
                                .name = TEXT("Adder"),
                                .identity = TEXT("always the same"),
                                .languages = {&language, 1},
@@ -84,6 +98,7 @@ static heddle_status describe(heddle_instance* instance, uint32_t index, heddle_
                                .max_workgroup_invocations = 1,
                                .max_workgroup_size = {1, 1, 1},
                                .max_group_count = {1000, 1, 1}};
+  copy_fields(info, &known);
   return HEDDLE_STATUS_OK;
 }
 
@@ -98,8 +113,11 @@ static void close_device(heddle_device* device) {}
 static heddle_status create_buffer(heddle_device* device, const heddle_buffer_request* request,
                                    heddle_buffer** buffer, void** pointer,
                                    const heddle_sink* error) {
-  *buffer = malloc(request->size);
-  *pointer = request->kind == HEDDLE_MEMORY_DEVICE ? NULL : *buffer;
+  heddle_buffer_request known = {.struct_size = sizeof known};
+  copy_fields(&known, request);
+  if (known.flags != 0 || known.kind > HEDDLE_MEMORY_READBACK) return refuse(error);
+  *buffer = malloc(known.size);
+  *pointer = known.kind == HEDDLE_MEMORY_DEVICE ? NULL : *buffer;
   return HEDDLE_STATUS_OK;
 }
 
@@ -114,6 +132,7 @@ static heddle_status translate(heddle_device* device, const heddle_translate_req
       view = {{.struct_size = SHORTER ? offsetof(heddle_view, instance_name) : SIZE(heddle_view),
                .block_name = TEXT("x"),
                .instance_name = TEXT("instance")}};
+  if (request->flags != 0) return refuse(error);
   sink->begin(sink->context);
   sink->add_binding(sink->context, &binding.known);
   sink->add_view(sink->context, &view.known);
@@ -123,6 +142,7 @@ static heddle_status translate(heddle_device* device, const heddle_translate_req
 
 static heddle_status compile(heddle_device* device, const heddle_compile_request* request,
                              const heddle_sink* code, const heddle_sink* error) {
+  if (request->flags != 0) return refuse(error);
   code->write(code->context, request->module.data, 1);
   return HEDDLE_STATUS_OK;
 }
@@ -131,7 +151,8 @@ static heddle_status load(heddle_device* device, heddle_bytes code, heddle_kerne
                           heddle_kernel_info* info, const heddle_sink* error) {
   *kernel = malloc(sizeof **kernel);
   (*kernel)->addend = (uint32_t)(*(const char*)code.data - '0');
-  *info = (heddle_kernel_info){.struct_size = info->struct_size, .workgroup_size = {1, 1, 1}};
+  const heddle_kernel_info known = {.struct_size = sizeof known, .workgroup_size = {1, 1, 1}};
+  copy_fields(info, &known);
   return HEDDLE_STATUS_OK;
 }
 
@@ -197,6 +218,10 @@ static void destroy_queue(heddle_queue* queue) {
 
 static heddle_status submit(heddle_queue* queue, const heddle_batch* given, heddle_ticket* ticket,
                             const heddle_sink* error) {
+  if (given->flags != 0) return refuse(error);
+  for (uint64_t i = 0; i < given->command_count; ++i) {
+    if (given->commands[i]->kind > HEDDLE_COMMAND_FILL) return refuse(error);
+  }
   Batch* batch = calloc(1, sizeof *batch + given->command_count * sizeof(Step));
   batch->completion = given->completion;
   batch->count = given->command_count;
@@ -271,5 +296,5 @@ HEDDLE_PLUGIN_EXPORT const heddle_plugin* heddle_plugin_entry(uint32_t host_abi_
        .kernel = &kernel.known,
        .queue = &queue.known,
        .get_extension = get_extension}};
-  return &plugin.known;
+  return host_abi_level >= 1 ? &plugin.known : NULL;
 }

@@ -13,7 +13,7 @@ constexpr const char* general_examples = R"(
 Examples:
   heddle devices
   heddle run saxpy.comp --threads 4 --arg x=1,2,3,4 --arg y=zeros:4 --arg n=4 --arg a=2 --print y
-  heddle run --help)";
+  heddle help run)";
 
 constexpr const char* devices_examples = R"(
 Examples:
@@ -191,8 +191,19 @@ std::string run_command_line(int argc, const char* const* argv) {
   config.footer(config_examples);
   cache.footer(cache_examples);
 
+  // `heddle help run` is `heddle run --help`.
+  std::vector<const char*> words(argv, argv + argc);
+  if (argc > 1 && words[1] == std::string_view("help")) {
+    if (argc == 2 || words[2][0] == '-' || words[2] == std::string_view("help")) return app.help();
+    const auto is_named = [&](CLI::App* each) { return each->get_name() == words[2]; };
+    if (app.get_subcommands(is_named).empty()) {
+      throw UsageError("'{}' is not a command; {}", words[2], commands);
+    }
+    words = {words[0], words[2], "--help"};
+  }
+
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);

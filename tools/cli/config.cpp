@@ -28,9 +28,14 @@ std::string show_config(const Options& options) {
   // The text is TOML, so it can be the start of a configuration file.
   std::string text = file ? fmt::format("# read from {}\n", *file) : "# no configuration file\n";
   std::set<std::string_view> keys;
+  std::set<std::string> absent;
   for (const Setting& setting : settings) {
     const bool ignored =
         setting.key.starts_with("backends.") && !check_with_backend(runtime, setting);
+    const std::string table = setting.key.substr(0, setting.key.rfind('.'));
+    if (ignored && absent.insert(table).second) {
+      tell(fmt::format("warning: {}: no plugin was found for [{}]", setting.origin, table));
+    }
     // Plugin paths from several origins add up, and TOML allows a key only once.
     const bool repeated = !keys.insert(setting.key).second;
     text += fmt::format("{:<44} # {}{}\n",

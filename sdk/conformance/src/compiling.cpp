@@ -63,6 +63,9 @@ class Listener {
     probe_.require(binding.kind < 3 && binding.access < 4, "a binding's kind or access is unknown");
     probe_.require(binding.element < std::max(binding.array_length, 1U),
                    "a binding's element lies past its array");
+    probe_.require(
+        binding.kind != HEDDLE_BINDING_UNIFORM || (binding.access & HEDDLE_ACCESS_WRITE) == 0,
+        "a uniform block is described as written");
     const bool pushed = binding.kind == HEDDLE_BINDING_PUSH_CONSTANTS;
     if (!target_.bindings.empty()) {
       const heddle_binding& last = target_.bindings.back();

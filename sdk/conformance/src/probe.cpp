@@ -204,6 +204,11 @@ void Probe::disown(const Kernel& kernel, const Buffer& buffer) {
   std::erase(buffers_, buffer.handle);
 }
 
+void Probe::disown(heddle_queue* made) {
+  const std::lock_guard lock(mutex_);
+  std::erase(queues_, made);
+}
+
 Buffer Probe::buffer(std::uint64_t size, heddle_memory_kind kind) {
   const heddle_buffer_request request{.struct_size = sizeof request, .size = size, .kind = kind};
   // So that a pointer that was left alone shows.

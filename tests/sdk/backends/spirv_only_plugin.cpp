@@ -10,6 +10,16 @@ namespace {
 
 namespace sdk = heddle::sdk;
 
+constexpr std::uint32_t max_invocations = 128;
+constexpr std::uint32_t max_shared_memory_size = 1 << 14;
+constexpr std::uint32_t max_push_constant_size = 128;
+
+void check_limit(const std::string& what, std::uint64_t wanted, std::uint32_t limit) {
+  if (wanted <= limit) return;
+  throw sdk::Error(HEDDLE_STATUS_LIMIT_EXCEEDED,
+                   "the kernel has more than " + std::to_string(limit) + " " + what);
+}
+
 heddle_string lend(std::string_view text) { return {text.data(), text.size()}; }
 
 heddle_sink sink_into(std::string& text) {
@@ -53,7 +63,7 @@ struct Kernel : sdk::Kernel {
   Kernel(Owned<heddle_kernel> made, const heddle_kernel_info& given)
       : handle(std::move(made)), known(given) {}
   sdk::KernelInfo info() const override {
-    return {std::to_array(known.workgroup_size), known.subgroup_size, known.shared_memory_size};
+    return {std::to_array(known.workgroup_size), 0, known.shared_memory_size};
   }
 
   Owned<heddle_kernel> handle;
@@ -152,6 +162,14 @@ class Device : public sdk::Device {
 
   sdk::Bytes compile(const sdk::CompileRequest& request) override {
     const sdk::shader::Shader shader = sdk::shader::specialise(request);
+    if (request.subgroup_size) throw sdk::Error(HEDDLE_STATUS_UNSUPPORTED, "it has no subgroups");
+    const auto [x, y, z] = shader.workgroup_size;
+    check_limit("invocations", std::uint64_t{x} * y * z, max_invocations);
+    check_limit("bytes of shared memory", shader.shared_memory_size, max_shared_memory_size);
+    for (const sdk::Binding& binding : shader.description.bindings) {
+      if (binding.kind != HEDDLE_BINDING_PUSH_CONSTANTS) continue;
+      check_limit("bytes of push constants", binding.views.at(0).size, max_push_constant_size);
+    }
     const std::string code = generate(shader.spirv, shader.entry_point);
     const auto bytes = std::as_bytes(std::span(code));
     return {bytes.begin(), bytes.end()};
@@ -223,10 +241,10 @@ class Backend : public sdk::Backend {
              .max_storage_binding_size = 1 << 27,
              .max_uniform_binding_size = 1 << 14,
              .binding_alignment = 256,
-             .max_push_constant_size = 128,
-             .max_shared_memory_size = 1 << 14,
-             .max_workgroup_invocations = 128,
-             .max_workgroup_size = {128, 128, 64},
+             .max_push_constant_size = max_push_constant_size,
+             .max_shared_memory_size = max_shared_memory_size,
+             .max_workgroup_invocations = max_invocations,
+             .max_workgroup_size = {max_invocations, max_invocations, max_invocations},
              .max_group_count = {65535, 65535, 65535}}};
   }
 

@@ -1,5 +1,6 @@
 // compiler.h, description.h and kernel.h.
 #include <algorithm>
+#include <bit>
 
 #include "rules/rules.hpp"
 
@@ -37,6 +38,12 @@ void check_defines(Probe& probe) {
   require_42(probe, request);
 }
 
+struct Including {
+  const Probe& probe;
+  const Source& source;
+  std::thread::id caller = std::this_thread::get_id();
+};
+
 /// The source includes "outer.h", which includes <inner.h>. Neither is on disk.
 heddle_status serve_include(void* context, heddle_string name, heddle_string from,
                             heddle_include_kind kind, const heddle_sink* path,
@@ -46,8 +53,10 @@ heddle_status serve_include(void* context, heddle_string name, heddle_string fro
     sink->write(sink->context, text.data(), 1);
     sink->write(sink->context, text.data() + 1, text.size() - 1);
   };
-  if (view(name) == "outer.h" && kind == HEDDLE_INCLUDE_QUOTED &&
-      view(from) == static_cast<const Source*>(context)->name) {
+  const auto& [probe, source, caller] = *static_cast<const Including*>(context);
+  probe.require(caller == std::this_thread::get_id(),
+                "the includer was called on another thread than the caller's");
+  if (view(name) == "outer.h" && kind == HEDDLE_INCLUDE_QUOTED && view(from) == source.name) {
     write(path, "/nowhere/outer.h");
     write(content, "#include <inner.h>\n#define OUTER 6\n");
   } else if (view(name) == "inner.h" && kind == HEDDLE_INCLUDE_ANGLED &&
@@ -63,12 +72,19 @@ heddle_status serve_include(void* context, heddle_string name, heddle_string fro
 }
 
 void check_includes(Probe& probe) {
-  Source source = probe.source("includes");
+  const Source source = probe.source("includes");
   heddle_translate_request request = source.request();
   probe.require_status("a missing include", probe.translate(request).reply,
                        HEDDLE_STATUS_COMPILE_FAILED);
-  request.includer = {&source, serve_include};
+  Including including{probe, source};
+  request.includer = {&including, serve_include};
   require_42(probe, request);
+}
+
+void check_no_own_files(Probe& probe) {
+  probe.require_status("including /dev/null, which the includer refuses,",
+                       probe.translate(probe.source("on_disk").request()).reply,
+                       HEDDLE_STATUS_COMPILE_FAILED);
 }
 
 void check_errors(Probe& probe) {
@@ -138,6 +154,19 @@ void check_contradicting_block(Probe& probe) {
                        HEDDLE_STATUS_INVALID_ARGUMENT);
 }
 
+void check_required_subgroups(Probe& probe) {
+  const Translation add = probe.translate(probe.source("add").request());
+  probe.require_status("translate", add.reply);
+  const std::uint32_t offered = probe.info().subgroup_sizes;
+  for (const std::uint32_t size : {3U, 4U, 32U, 1024U}) {
+    const Compilation code = probe.compile(add.module, {.subgroup_size = size});
+    const bool promised = std::has_single_bit(size) && (offered & size) != 0;
+    if (!promised && code.reply.status != HEDDLE_STATUS_OK) continue;
+    const std::uint32_t given = probe.load(code).info.subgroup_size;
+    probe.require(given == size, "a kernel that requires subgroups of ", size, " got ", given);
+  }
+}
+
 void check_portability(Probe& probe) {
   const Opened opened = probe.open();
   Translation translation;
@@ -174,6 +203,17 @@ void check_bindings(Probe& probe) {
     probe.require((binding.access & (i == 0 ? HEDDLE_ACCESS_READ : HEDDLE_ACCESS_WRITE)) != 0,
                   "the access of buffer ", i, " lacks what the kernel does");
   }
+  probe.require((bindings[0].access & HEDDLE_ACCESS_WRITE) == 0,
+                "a buffer that is declared read-only is described as written");
+}
+
+void check_no_parameters(Probe& probe) {
+  const bool reflects = probe.translate(probe.source("add").request()).described;
+  const Translation idle = probe.translate(probe.source("idle").request());
+  probe.require_status("translate", idle.reply);
+  probe.require(idle.described || !reflects, "begin was not called");
+  probe.require(idle.bindings.empty(), "it has ", idle.bindings.size(), " bindings");
+  probe.run(probe.load(probe.compile(idle.module)), {});
 }
 
 void check_layout(Probe& probe) {
@@ -183,7 +223,7 @@ void check_layout(Probe& probe) {
                                   "view 'Idle' '' of 4",
                                   "'idle' at 0: type 6",
                                   "uniform 0.2, 0 of 0",
-                                  "view 'Shape' '' of 68",
+                                  "view 'Shape' '' of 80",
                                   "'turn' at 0: type 11, 3 rows by 16, 2 columns by 4",
                                   "'weights' at 48: 2 by 16, specialised",
                                   "-'' at 0: type 11",
@@ -223,6 +263,12 @@ void check_layout(Probe& probe) {
   }
 }
 
+bool starts_with_place(std::string_view note) {
+  const std::size_t end = note.find(": ");
+  const std::size_t colon = note.substr(0, end).find_last_not_of("0123456789");
+  return end != note.npos && colon != note.npos && colon + 1 < end && note[colon] == ':';
+}
+
 void check_kernel_info(Probe& probe) {
   const Kernel kernel = probe.kernel("reverse");
   const heddle_kernel_info& info = kernel.info;
@@ -235,6 +281,8 @@ void check_kernel_info(Probe& probe) {
   for (std::uint64_t i = 0; i < info.plan.count; ++i) {
     const heddle_pair& entry = info.plan.data[i];
     probe.require(is_utf8(view(entry.key)) && is_utf8(view(entry.value)), "the plan is not UTF-8");
+    probe.require(view(entry.key) != "note" || starts_with_place(view(entry.value)),
+                  "a note does not start with \"file:line: \": ", view(entry.value));
   }
 }
 
@@ -250,6 +298,8 @@ Rules compiler_rules() {
       {"translate.includes", Scope::language,
        "Includes are read through the includer, with their kind and the including file's name.",
        check_includes},
+      {"translate.opens_no_file", Scope::language,
+       "A file that the includer refuses is not read from the disk.", check_no_own_files},
       {"translate.errors", Scope::language,
        "Faulty source gives COMPILE_FAILED and a reason with \"name:line\".", check_errors},
       {"translate.byte_order_mark", Scope::language, "Text may start with a byte-order mark.",
@@ -257,6 +307,9 @@ Rules compiler_rules() {
       {"description.bindings", Scope::language,
        "Bindings are described in the order of the slots, with all access that the kernel makes.",
        check_bindings},
+      {"description.no_parameters", Scope::language,
+       "A kernel with no parameters is described too, and runs with no slots.",
+       check_no_parameters},
       {"description.layout", Scope::language,
        "Views, fields and constants have their names, types, offsets and strides.", check_layout},
       {"compile.unknown_keys", Scope::device, "Unknown metadata and options are ignored.",
@@ -270,10 +323,12 @@ Rules compiler_rules() {
       {"compile.wrong_block", Scope::language,
        "A block that contradicts the source or a constant gives INVALID_ARGUMENT.",
        check_contradicting_block},
+      {"compile.subgroup_size", Scope::device,
+       "A required subgroup size is given exactly, or refused.", check_required_subgroups},
       {"compile.portable_bytes", Scope::device,
        "Modules and code outlive their instance, and work on a device of the same identity.",
        check_portability},
-      {"kernel.info", Scope::language, "load gives the kernel's sizes.", check_kernel_info}};
+      {"kernel.info", Scope::language, "load gives the kernel's sizes, and a well-formed plan.", check_kernel_info}};
 }
 
 }  // namespace heddle::conformance

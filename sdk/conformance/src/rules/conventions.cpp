@@ -1,4 +1,4 @@
-// base.h: flags, growable structs and threads.
+// base.h: flags, growable structs, arguments and threads.
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
@@ -64,6 +64,7 @@ void check_unknown_flags(Probe& probe) {
   batch.flags = unknown_flag;
   require_unsupported(probe, "a batch with an unknown flag", probe.try_submit(batch));
 
+  if (!probe.has_kernel("add")) return;
   const Source source = probe.source("add");
   heddle_translate_request request = source.request();
   require_unsupported(probe, "compile with an unknown flag",
@@ -75,6 +76,7 @@ void check_unknown_flags(Probe& probe) {
 void check_unknown_kinds(Probe& probe) {
   require_unsupported(probe, "an unknown kind of memory",
                       try_buffer(probe, {sizeof(heddle_buffer_request), 0, 16, 1000}));
+  if (!probe.has_kernel("add")) return;
   require_unsupported(probe, "an unknown level of optimisation",
                       probe.build(probe.source("add").request(), {.optimisation = 1000}).reply);
 }
@@ -103,6 +105,7 @@ void use_resized(Probe& probe, Resize resize) {
   probe.require(info.kept_to_size(), "describe wrote past struct_size");
   probe.require(view(info.value.name) == view(probe.info().name), "describe gave another name");
 
+  if (!probe.has_kernel("add")) return;
   const Source source = probe.source("add");
   const Translation translation =
       probe.translate(resize(source.request(), offsetof(heddle_translate_request, defines)).value);
@@ -149,6 +152,67 @@ void check_shorter_structs(Probe& probe) {
   use_resized(probe, [](const auto& value, std::size_t least) { return Resized(value, least); });
 }
 
+/// Lends strings that are followed by rubbish in place of a terminator.
+class Lender {
+ public:
+  heddle_string lend(std::string_view text) {
+    return {texts_.emplace_back(spell(text, "?rubbish?")).data(), text.size()};
+  }
+  void take_back() {
+    for (std::string& text : texts_) std::ranges::fill(text, '?');
+  }
+
+ private:
+  std::list<std::string> texts_;
+};
+
+void check_unterminated_strings(Probe& probe) {
+  const bool has_macros = probe.has_kernel("defines");
+  const Source source = probe.source(has_macros ? "defines" : "add");
+  Lender lender;
+  const heddle_pair defines[] = {{lender.lend("FIRST"), lender.lend("6")},
+                                 {lender.lend("SECOND"), lender.lend("7")}};
+  heddle_translate_request request = source.request();
+  for (heddle_string* text : {&request.language, &request.source_name, &request.entry_point}) {
+    *text = lender.lend(view(*text));
+  }
+  request.source.data = lender.lend(source.text).data;
+  if (has_macros) request.defines = {defines, 2};
+  const Translation translation = probe.translate(request);
+  probe.require_status("translate", translation.reply);
+  lender.take_back();
+  const Kernel kernel = probe.load(probe.compile(translation.module));
+  if (!has_macros) return require_sums(probe, kernel);
+  probe.require_equal("the result", run_on(probe, kernel, {0}), {42});
+}
+
+void check_lent_options(Probe& probe) {
+  if (probe.plan().options.empty()) probe.skip("no backend option was given");
+  Lender lender;
+  std::vector<heddle_pair> options;
+  for (const BackendOption& option : probe.plan().options) {
+    options.push_back({lender.lend(option.key), lender.lend(option.value)});
+  }
+  heddle_instance_request request = probe.subject().instance_request();
+  request.options.data = options.data();
+  const heddle_plugin& table = probe.plugin();
+  Opened opened;
+  probe.must("creating an instance",
+             [&](auto* error) { return table.instance->create(&request, &opened.instance, error); });
+  lender.take_back();
+  probe.must("open, once the options had gone,", [&](auto* error) {
+    return table.device->open(opened.instance, probe.index(), &opened.device, error);
+  });
+  {
+    Probe other(probe, opened);
+    probe.require(view(other.info().name) == view(probe.info().name) &&
+                      view(other.info().identity) == view(probe.info().identity),
+                  "the device's name or identity changed once the options had gone");
+    if (other.has_kernel("add")) require_sums(other, other.kernel("add", {}));
+  }
+  probe.close(opened);
+}
+
 void check_threads(Probe& probe) {
   const Kernel shared = probe.kernel("add");
   const Opened opened = {probe.instance(), probe.device()};
@@ -176,6 +240,11 @@ Rules convention_rules() {
        check_longer_structs},
       {"abi.shorter_structs", Scope::device,
        "A struct's missing fields are read as zero, and are not written.", check_shorter_structs},
+      {"abi.strings", Scope::language, "Strings and source need no terminator.",
+       check_unterminated_strings},
+      {"abi.lent_options", Scope::device,
+       "An instance's options have no terminator, and are valid during the call only.",
+       check_lent_options},
       {"abi.threads", Scope::device,
        "Several threads can compile, make buffers and queues, and run one kernel at once.",
        check_threads}};

@@ -70,6 +70,21 @@ void require_reversal(Probe& probe, std::string_view kernel, std::uint32_t added
   probe.require_equal("the reversed words", probe.download(data), words);
 }
 
+/// The suite's kernels can be made to reach only these of the limits.
+void check_reached_limits(Probe& probe) {
+  const heddle_device_info info = probe.info();
+  const std::uint32_t x = std::min(info.max_workgroup_size[0], info.max_workgroup_invocations);
+  const Kernel widest = probe.kernel("open", {.block = {x, 1, 1}});
+  probe.require_equal("the count of invocations", run_on(probe, widest, {0}), {x});
+
+  if (!probe.has_kernel("push_constants") || info.max_push_constant_size < 4) return;
+  const std::uint32_t count = info.max_push_constant_size / 4;
+  const Buffer data = probe.upload({0});
+  probe.run(probe.load(build_with_words(probe, "push_constants", count)), {data.whole()},
+            count_from(1, count));
+  probe.require_equal("the last push constant", probe.download(data), {count});
+}
+
 /// A device without the feature may still get the kernel right, but may not get it wrong.
 void require_type(Probe& probe, std::uint64_t feature, std::string_view name, const Words& data,
                   const Words& expected) {
@@ -103,6 +118,9 @@ Rules dispatch_rules() {
        [](Probe& probe) { require_reversal(probe, "reverse", 0); }},
       {"dispatch.dynamic_shared_memory", Scope::language, "A launch can add shared memory.",
        [](Probe& probe) { require_reversal(probe, "dynamic", 32); }},
+      {"dispatch.at_limits", Scope::device,
+       "A kernel can have as wide a workgroup and as many push constants as the device states.",
+       check_reached_limits},
       {"feature.int8", Scope::device, type,
        [](Probe& probe) { require_type(probe, HEDDLE_FEATURE_INT8, "int8", {0x1F09}, {0x1F17}); }},
       {"feature.int16", Scope::device, type,

@@ -104,6 +104,38 @@ void check_timestamps(Probe& probe) {
                 " ns of a batch that took ", end - start);
 }
 
+/// Cancels the batch that `submit` queues, which would write its target. False if it got to run.
+bool cancel_in_time(Probe& probe, const std::function<Batch&(const Buffer& target)>& submit) {
+  for (const std::uint32_t delay : {4U, 32U}) {
+    const Buffer target = probe.upload(Words(4));
+    probe.submit(slow_batch(probe, delay));
+    Batch& batch = submit(target);
+    probe.cancel(batch);
+    probe.wait(batch);
+    if (batch.statuses[0] == HEDDLE_STATUS_CANCELLED && probe.download(target)[0] == 0) return true;
+  }
+  return false;
+}
+
+void check_untimed(Probe& probe) {
+  const auto* calls =
+      static_cast<const heddle_timestamps_calls*>(probe.need_extension(HEDDLE_TIMESTAMPS_NAME));
+  heddle_interval interval{};
+  const bool cancelled = cancel_in_time(probe, [&](const Buffer& target) -> Batch& {
+    Batch& batch = filling(probe, target, 1);
+    interval = {1, 2};
+    const auto submit = [&](auto* queue, heddle_batch given, auto* ticket, auto* error) {
+      return calls->submit_timed(queue, &given, &interval, ticket, error);
+    };
+    probe.require_status("submit_timed", probe.try_submit(batch, nullptr, submit));
+    return batch;
+  });
+  if (!cancelled) probe.skip("the device runs a batch that was cancelled");
+  probe.require(interval.begin_ns == 0 && interval.end_ns == 0,
+                "a command that did not run has the interval ", interval.begin_ns, " to ",
+                interval.end_ns);
+}
+
 struct IndirectRun {
   Reply reply;
   Words used, ids;
@@ -135,6 +167,37 @@ void check_indirect_counts(Probe& probe) {
     probe.require_equal("the ids", run.ids, expected_ids({3, 1, 2}, 0, 6));
     probe.require_equal("used_counts", run.used, {3, 1, 2});
   }
+}
+
+void check_indirect_once(Probe& probe) {
+  probe.need_extension(HEDDLE_INDIRECT_DISPATCH_NAME);
+  Words words(64, 1);
+  words[0] = 2;
+  const Buffer data = probe.upload(words);
+  Batch& batch = probe.batch();
+  batch.dispatch(probe.kernel("add"), {data.whole(), data.whole()}, {64, 5});
+  batch.make_indirect(data, 0);
+  probe.run(batch);
+  for (std::size_t i = 0; i < 8; ++i) words[i] += 5;
+  probe.require_equal("what two workgroups wrote", probe.download(data), words);
+}
+
+void check_indirect_unread(Probe& probe) {
+  probe.need_extension(HEDDLE_INDIRECT_DISPATCH_NAME);
+  const Kernel add = probe.kernel("add");
+  const Buffer counts = probe.upload({1, 1, 1});
+  Words used(3);
+  const bool cancelled = cancel_in_time(probe, [&](const Buffer& target) -> Batch& {
+    Batch& batch = probe.batch();
+    batch.dispatch(add, {target.whole(), target.whole()}, {4, 1});
+    std::ranges::fill(used, 77);
+    batch.make_indirect(counts, 0).used_counts = used.data();
+    probe.submit(batch);
+    return batch;
+  });
+  if (!cancelled) probe.skip("the device runs a batch that was cancelled");
+  // It may have been stopped between reading its counts and running.
+  if (used != Words(3, 1)) probe.require_equal("used_counts", used, {0, 0, 0});
 }
 
 void check_indirect_zero(Probe& probe) {
@@ -241,9 +304,15 @@ Rules extension_rules() {
        check_import},
       {"timestamps.intervals", Scope::device,
        "Each command has its interval on CLOCK_MONOTONIC before the callback.", check_timestamps},
+      {"timestamps.not_run", Scope::device, "A command that did not run has an interval of zeros.",
+       check_untimed},
       {"indirect_dispatch.counts", Scope::device,
        "The grid is read from any kind of memory when the command's turn comes.",
        check_indirect_counts},
+      {"indirect_dispatch.read_once", Scope::device,
+       "The kernel may write its own counts, and used_counts may be null.", check_indirect_once},
+      {"indirect_dispatch.not_run", Scope::device, "used_counts is zeros if no counts were read.",
+       check_indirect_unread},
       {"indirect_dispatch.zero", Scope::device, "A count of 0 runs nothing and succeeds.",
        check_indirect_zero},
       {"indirect_dispatch.limit", Scope::device,

@@ -94,13 +94,9 @@ void check_passed_limits(Probe& probe) {
   for (const auto& [name, limit] : {std::pair("shared_size", info.max_shared_memory_size),
                                     std::pair("push_constants", info.max_push_constant_size)}) {
     if (!probe.has_kernel(name)) continue;
-    const Source source = probe.source(name);
-    const std::string words = spell(limit / 4 + 1);
-    const heddle_pair define{to_abi("WORDS"), to_abi(words)};
-    heddle_translate_request request = source.request();
-    request.defines = {&define, 1};
-    require_refusal(spell(source.name, " with ", words, " words"), probe.build(request).reply,
-                    {limit});
+    const std::uint32_t words = limit / 4 + 1;
+    require_refusal(spell("the kernel '", name, "' with ", words, " words"),
+                    build_with_words(probe, name, words).reply, {limit});
   }
 }
 

@@ -184,6 +184,9 @@ void check_compact(Probe& probe) {
     probe.require_equal("the items that were kept", probe.download(target), expected);
     probe.require_equal("their number", probe.download(count), {std::uint32_t(kept.size() / 3)});
   }
+  const Buffer count = probe.upload({9});
+  probe.run(compact, {{}, {}, {}, count.whole()});
+  probe.require_equal("the number kept of no items", probe.download(count), {0});
 }
 
 void check_sort(Probe& probe) {
@@ -206,6 +209,7 @@ void check_sort(Probe& probe) {
       const Buffer numbers = probe.upload(words_of(type, keys));
       const Kernel sort = primitive(
           probe, {.kind = HEDDLE_PRIMITIVE_SORT, .number = type.id, .item_size = item_size});
+      probe.run(sort, {{}, {}, {}, {}});
       probe.run(sort, {numbers.whole(), item_size == 0 ? heddle_slot{} : items.whole(),
                        probe.buffer(numbers.size).whole(),
                        item_size == 0 ? heddle_slot{} : probe.buffer(items.size).whole()});

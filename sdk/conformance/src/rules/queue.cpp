@@ -19,7 +19,21 @@ void check_tickets(Probe& probe) {
   }
 }
 
+void check_order_of_transfers(Probe& probe) {
+  const Buffer a = probe.upload(count_from(1, 4096)), b = probe.buffer(a.size);
+  Batch &first = slow_batch(probe, 1), &second = probe.batch();
+  first.copy(a, 0, b, 0, a.size);
+  first.fill(a, 0, a.size, 0);
+  probe.submit(first);
+  second.copy(b, 0, a, 0, a.size);
+  second.fill(b, 0, b.size, 0);
+  probe.run(second);
+  probe.require_equal("the end of a chain of copies", probe.download(a), count_from(1, 4096));
+}
+
 void check_order(Probe& probe) {
+  check_order_of_transfers(probe);
+  if (!probe.has_kernel("add")) return;
   constexpr std::uint32_t count = 4096, rounds = 12;
   const Kernel add = probe.kernel("add");
   const Buffer a = probe.buffer(count * 4UL), b = probe.buffer(a.size), c = probe.buffer(a.size);
@@ -95,10 +109,32 @@ void check_destruction_in_callback(Probe& probe) {
   require_sums(probe, probe.kernel("add"));
 }
 
+void check_early_destruction(Probe& probe) {
+  heddle_queue* queue = probe.new_queue();
+  Batch& batch = filling(probe, probe.buffer(16), 1);
+  std::atomic<bool> destroying = false;
+  batch.then = [&] {
+    comes_true(probe, [&] { return destroying.load(); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  };
+  probe.submit(batch, queue);
+  probe.require(comes_true(probe, [&] { return batch.called.load(); }), "no callback came");
+  probe.disown(queue);
+  destroying = true;
+  probe.plugin().queue->destroy(queue);
+  probe.require(comes_true(probe, [&] { return batch.completed.load(); }),
+                "the callback was not let return");
+  probe.run(filling(probe, probe.buffer(16), 2));
+}
+
 void check_copying(Probe& probe) {
   const Buffer from = probe.buffer(16), to = probe.upload(Words(4)), copied = probe.buffer(16);
   Batch& batch = filling(probe, from, 3);
-  batch.dispatch(probe.kernel("add"), {from.whole(), to.whole()}, {4, 2});
+  if (probe.has_kernel("add")) {
+    batch.dispatch(probe.kernel("add"), {from.whole(), to.whole()}, {4, 2});
+  } else {
+    batch.fill(to, 0, 16, 5);
+  }
   batch.copy(to, 0, copied, 0, 16);
   probe.submit(slow_batch(probe, 4));
   probe.submit(batch);
@@ -117,8 +153,8 @@ void check_progress(Probe& probe) {
 
 void check_timeouts(Probe& probe) {
   // Any one batch may have ended by the time that this thread asks, so they grow until one has not.
-  for (std::uint32_t dispatches = 2;; dispatches *= 2) {
-    Batch& batch = slow_batch(probe, dispatches);
+  for (std::uint32_t commands = 2;; commands *= 2) {
+    Batch& batch = slow_batch(probe, commands);
     const Clock::time_point start = Clock::now();
     probe.submit(batch);
     if (!probe.wait(batch, 0) && !probe.wait(batch, 1000)) {
@@ -127,7 +163,7 @@ void check_timeouts(Probe& probe) {
       probe.require(probe.wait(batch, 0), "a completed ticket timed out");
       return;
     }
-    probe.require(dispatches < 32 || Clock::now() - start < std::chrono::milliseconds(500),
+    probe.require(commands < 32 || Clock::now() - start < std::chrono::milliseconds(500),
                   "submit, or a wait with a short timeout, waited for a long batch to end");
   }
 }
@@ -186,6 +222,19 @@ void check_stopping(Probe& probe) {
   require_sums(probe, probe.kernel("add"));
 }
 
+/// Only a device that can stop a kernel can be given one that never ends.
+void check_independence(Probe& probe) {
+  probe.need(HEDDLE_FEATURE_STOP_RUNNING, "STOP_RUNNING");
+  heddle_queue* other_queue = probe.new_queue();
+  Batch& other = filling(probe, probe.buffer(16), 1);
+  Batch& endless = start_endless_batch(probe);
+  probe.submit(other, other_queue);
+  probe.require(comes_true(probe, [&] { return other.completed.load(); }),
+                "a fill waited for another queue's kernel");
+  probe.cancel(endless);
+  probe.finish(other);
+}
+
 void check_several_queues(Probe& probe) {
   constexpr std::uint32_t queues = 20;
   const Kernel add = probe.kernel("add");
@@ -213,6 +262,9 @@ Rules queue_rules() {
        check_calls_in_callback},
       {"queue.destroy_in_callback", Scope::device, "A callback may destroy buffers and kernels.",
        check_destruction_in_callback},
+      {"queue.early_destroy", Scope::device,
+       "A queue can be destroyed while its last callback is still returning.",
+       check_early_destruction},
       {"queue.copies_batch", Scope::device, "submit copies what it needs of a batch.",
        check_copying},
       {"queue.progress", Scope::device, "A batch completes with no further call.", check_progress},
@@ -227,6 +279,7 @@ Rules queue_rules() {
        check_cancelling},
       {"queue.stop_running", Scope::device, "cancel stops a kernel that is running.",
        check_stopping},
+      {"queue.independent", Scope::device, "A queue does not wait for another.", check_independence},
       {"queue.several", Scope::device,
        "A kernel runs on any of many queues, which see each other's completed writes.",
        check_several_queues}};

@@ -6,6 +6,12 @@
 namespace heddle::conformance {
 namespace {
 
+struct Site {
+  std::uint32_t line = 0;
+  std::string file, text;
+  Words group, local;
+};
+
 /// Runs a batch whose first command is a dispatch, and keeps what that says.
 class Witness {
  public:
@@ -40,9 +46,9 @@ class Witness {
   Batch& batch;
   /// What they point to has gone.
   std::vector<heddle_report> reports;
-  /// The line of each report's first site, or 0.
-  Words lines;
-  std::string text;
+  /// The first site of each report, or an empty one.
+  std::vector<Site> sites;
+  std::string summaries, text;
 
  private:
   std::unique_lock<std::mutex> enter() {
@@ -64,7 +70,12 @@ class Witness {
                      "a site's struct_size is too small");
     }
     reports.push_back(report);
-    lines.push_back(report.site_count > 0 ? report.sites[0]->line : 0);
+    summaries += summary;
+    Site& kept = sites.emplace_back();
+    if (report.site_count == 0) return;
+    const heddle_report_site& site = *report.sites[0];
+    kept = {site.line, std::string(view(site.file)), std::string(view(site.text)),
+            Words(site.group, site.group + 3), Words(site.local, site.local + 3)};
   }
 
   void add(std::string_view printed) {
@@ -121,6 +132,24 @@ void check_bounds_report(Probe& probe) {
   probe.wait(unheard);
 }
 
+void check_sites(Probe& probe) {
+  const Kernel kernel = checked_kernel(probe, "one_stray");
+  const Source source = probe.source("one_stray");
+  Witness witness(probe, kernel, {probe.upload({0}).whole()}, {}, {3, 2, 1});
+  witness.run();
+  probe.require(witness.reports.size() == 1, "the repeats of one fault made ",
+                witness.reports.size(), " reports");
+  if (witness.reports[0].site_count == 0) probe.skip("the device gives no sites");
+  const Site& site = witness.sites[0];
+  probe.require_equal("the site's workgroup", site.group, {2, 1, 0});
+  probe.require_equal("the site's invocation", site.local, {1, 0, 0});
+  probe.require(site.line == 0 || site.line == 8, "a fault on line 8 was put on line ", site.line);
+  probe.require(site.file.empty() || site.file == source.name, "the site's file is ", site.file);
+  probe.require(site.text.empty() || (mentions(source.text, site.text) && site.text[0] != ' '),
+                "the site's text is '", site.text, "'");
+  probe.require(!mentions(witness.summaries, source.name), "the summary names a place");
+}
+
 void check_race_report(Probe& probe) {
   const Kernel race = checked_kernel(probe, "race");
   Witness witness(probe, race, {probe.upload({0}).whole()});
@@ -128,7 +157,7 @@ void check_race_report(Probe& probe) {
   const heddle_report* report = witness.find(HEDDLE_REPORT_RACE);
   if (report == nullptr) probe.skip("the device does not look for races");
   probe.require(report->site_count == 2, "a race has ", report->site_count, " sites");
-  const std::uint32_t line = witness.lines[std::size_t(report - witness.reports.data())];
+  const std::uint32_t line = witness.sites[std::size_t(report - witness.reports.data())].line;
   probe.require(line == 0 || line == 5, "a race on line 5 was put on line ", line);
 }
 
@@ -153,6 +182,9 @@ Rules report_rules() {
       {"reports.out_of_bounds", Scope::device,
        "A checked kernel reports a stray index, even with UNCHECKED_BOUNDS, and then fails.",
        check_bounds_report},
+      {"reports.sites", Scope::device,
+       "The repeats of a fault make one report, with its file, line, workgroup and invocation.",
+       check_sites},
       {"reports.race", Scope::device, "The report of a race has two sites.", check_race_report},
       {"reports.nan", Scope::device, "A NaN is a fault only with CHECK_NAN.", check_nan_report}};
 }

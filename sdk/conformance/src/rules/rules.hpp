@@ -33,11 +33,14 @@ void require_sums(Probe& probe, const Kernel& add);
 /// Runs one workgroup of a kernel whose only parameter is a buffer, and gives its words afterwards.
 Words run_on(Probe& probe, const Kernel& kernel, const Words& data);
 
+/// Builds a kernel whose macro WORDS gives the length of an array.
+Compilation build_with_words(Probe& probe, std::string_view kernel, std::uint32_t words);
+
 /// A batch that fills all of a buffer.
 Batch& filling(Probe& probe, const Buffer& target, std::uint32_t pattern);
 
-/// A batch of dispatches that take some milliseconds each.
-Batch& slow_batch(Probe& probe, std::uint32_t dispatches);
+/// A batch of commands that take some milliseconds each: dispatches, or else large fills.
+Batch& slow_batch(Probe& probe, std::uint32_t commands);
 
 /// Submits a batch that would take hours, and gives it time to start.
 Batch& start_endless_batch(Probe& probe);

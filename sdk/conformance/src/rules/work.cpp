@@ -16,19 +16,34 @@ Words run_on(Probe& probe, const Kernel& kernel, const Words& data) {
   return probe.download(buffer);
 }
 
+Compilation build_with_words(Probe& probe, std::string_view kernel, std::uint32_t words) {
+  const Source source = probe.source(kernel);
+  const std::string value = spell(words);
+  const heddle_pair define{to_abi("WORDS"), to_abi(value)};
+  heddle_translate_request request = source.request();
+  request.defines = {&define, 1};
+  return probe.build(request);
+}
+
 Batch& filling(Probe& probe, const Buffer& target, std::uint32_t pattern) {
   Batch& batch = probe.batch();
   batch.fill(target, 0, target.size, pattern);
   return batch;
 }
 
-Batch& slow_batch(Probe& probe, std::uint32_t dispatches) {
+Batch& slow_batch(Probe& probe, std::uint32_t commands) {
+  if (!probe.has_kernel("spin")) {
+    const Buffer large = probe.buffer(std::min(probe.info().max_buffer_size / 4, 1UL << 21) * 4);
+    Batch& batch = probe.batch();
+    for (std::uint32_t i = 0; i < commands; ++i) batch.fill(large, 0, large.size, 0x01020304 + i);
+    return batch;
+  }
   // lavapipe ends a loop after 65,535 rounds.
   constexpr std::uint32_t groups = 32, rounds = 50'000;
   const Kernel spin = probe.kernel("spin");
   const Buffer data = probe.upload(Words(groups, 1));
   Batch& batch = probe.batch();
-  for (std::uint32_t i = 0; i < dispatches; ++i) {
+  for (std::uint32_t i = 0; i < commands; ++i) {
     batch.dispatch(spin, {data.whole()}, {rounds}, {groups, 1, 1});
   }
   return batch;

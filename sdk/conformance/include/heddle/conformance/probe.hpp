@@ -172,6 +172,7 @@ class Probe {
   void own(heddle_kernel* made);
   /// Leaves them for the rule to destroy.
   void disown(const Kernel& kernel, const Buffer& buffer);
+  void disown(heddle_queue* made);
 
  private:
   std::optional<Source> find_source(std::string_view name);

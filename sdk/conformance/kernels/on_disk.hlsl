@@ -1,0 +1,4 @@
+#include "/dev/null"
+
+[numthreads(1, 1, 1)]
+void main() {}

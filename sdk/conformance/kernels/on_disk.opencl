@@ -1,0 +1,2 @@
+#include "/dev/null"
+__kernel void run(void) {}
