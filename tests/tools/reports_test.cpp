@@ -26,6 +26,16 @@ TEST_F(Reports, HelpHasExamplesAndVersionANumber) {
   EXPECT_THAT(succeed({"--version"}), ContainsRegex("^heddle [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
 }
 
+TEST_F(Reports, HelpIsACommandTooAndEveryCommandsHasExamples) {
+  EXPECT_EQ(succeed({"help"}), succeed({"--help"}));
+  for (const std::string& name : words("devices run compare inspect conform config cache")) {
+    const std::string text = succeed({"help", name});
+    EXPECT_EQ(text, succeed({name, "--help"}));
+    EXPECT_THAT(text, HasSubstr("Examples:\n  heddle " + name));
+  }
+  expect_failure(words("help walk"), 2, {"'walk' is not a command"});
+}
+
 TEST_F(Reports, DevicesSaysWhichIsChosenAndWhyNotTheOthers) {
   write("settings.toml", "devices = [\"tpu\", \"" + target.selector + "\"]\n");
   const json report = parsed({"devices"});
@@ -45,15 +55,23 @@ TEST_F(Reports, DevicesSaysWhichIsChosenAndWhyNotTheOthers) {
 TEST_F(Reports, ConfigGivesEachSettingAndItsOrigin) {
   variables.emplace_back("HEDDLE_DEVICE=gpu");
   const std::string key = "backends." + target.backend + "." + target.option;
-  const std::string text = succeed({"config", "--backend-option", "other.level=3"});
+  const std::string text = succeed({"config"});
   EXPECT_THAT(text, ContainsRegex("devices = \\[\"gpu\"\\] +# HEDDLE_DEVICE"));
   EXPECT_THAT(text, ContainsRegex(key + " = .*settings.toml:3\n"));
-  EXPECT_THAT(text, ContainsRegex("backends.other.level = .*3.* # command line; ignored"));
   EXPECT_THAT(text, ContainsRegex("cache.max_size = \"1 GiB\" +# default"));
   EXPECT_EQ(parsed({"config"})["file"], folder + "/settings.toml");
 
   write("copy.toml", text);
   EXPECT_THAT(succeed(words("config --config copy.toml")), ContainsRegex(key + " = .*copy.toml"));
+}
+
+TEST_F(Reports, ConfigWarnsOnceOfATableThatHasNoPlugin) {
+  write("settings.toml", "[backends.other]\nlevel = 3\nspeed = 4\n");
+  const Outcome outcome = execute(COMMAND, {"config"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, ContainsRegex("backends.other.level = .*3.* # .*toml:2; ignored"));
+  EXPECT_EQ(outcome.err, "heddle: warning: " + folder +
+                             "/settings.toml:2: no plugin was found for [backends.other]\n");
 }
 
 TEST_F(Reports, ConfigIsStillTomlWithPluginPathsFromTwoOrigins) {

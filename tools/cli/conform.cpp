@@ -70,9 +70,9 @@ std::string indented(std::string_view label, std::string text) {
 
 std::string to_text(const ConformReport& report, bool verbose) {
   const conformance::Findings& findings = report.findings;
-  std::string text = findings.backend.empty() ? report.plugin + '\n'
-                                              : fmt::format("{} {}, from {}\n", findings.backend,
-                                                            findings.version, report.plugin);
+  std::string text = findings.backend;
+  if (!findings.version.empty()) text += ' ' + findings.version;
+  text += (text.empty() ? "" : ", from ") + report.plugin + '\n';
   std::optional<std::uint32_t> device;
   for (const conformance::Result& result : findings.results) {
     if (result.device != device) {

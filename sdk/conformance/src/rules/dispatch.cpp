@@ -1,5 +1,6 @@
 // The dispatch of command.h, and the features of device.h that give a kernel types.
 #include <algorithm>
+#include <cctype>
 
 #include "rules/rules.hpp"
 
@@ -85,6 +86,17 @@ void check_reached_limits(Probe& probe) {
   probe.require_equal("the last push constant", probe.download(data), {count});
 }
 
+/// In the words of any compiler. The source's name, which is a type's too, does not count.
+bool names_a_type(std::string reason, const std::string& source_name) {
+  for (std::size_t at = 0; (at = reason.find(source_name)) != reason.npos;) {
+    reason.erase(at, source_name.size());
+  }
+  for (char& letter : reason) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+  return std::ranges::any_of(
+      std::array{"8", "16", "64", "char", "short", "long", "half", "double", "atom"},
+      [&](const char* word) { return mentions(reason, word); });
+}
+
 /// A device without the feature may still get the kernel right, but may not get it wrong.
 void require_type(Probe& probe, std::uint64_t feature, std::string_view name, const Words& data,
                   const Words& expected) {
@@ -93,14 +105,17 @@ void require_type(Probe& probe, std::uint64_t feature, std::string_view name, co
   const heddle_status status = compilation.reply.status;
   const bool refused =
       status == HEDDLE_STATUS_UNSUPPORTED || status == HEDDLE_STATUS_COMPILE_FAILED;
-  if (refused && !probe.has(feature)) return;
+  if (refused && !probe.has(feature)) {
+    return probe.require(names_a_type(compilation.reply.reason, source.name),
+                         "the refusal does not name the feature: ", compilation.reply.reason);
+  }
   probe.require_equal("the result", run_on(probe, probe.load(compilation), data), expected);
 }
 
 }  // namespace
 
 Rules dispatch_rules() {
-  constexpr const char* type = "A kernel that needs it runs, or is refused by a device without it.";
+  constexpr const char* type = "A kernel that needs it runs, or a device without it refuses by name.";
   return {
       {"dispatch.arguments", Scope::language, "A kernel gets its buffers and push constants.",
        [](Probe& probe) { require_sums(probe, probe.kernel("add")); }},

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# On lavapipe. What the validation layer finds is logged as an error, which fails the rule.
+source "$SOURCE/tests/sdk/conformance/passes.sh"
+index=$(heddle conform "$PLUGIN" --rule device.info | sed -nE 's/^vulkan:([0-9]+) +llvmpipe.*/\1/p')
+passes 90 "$PLUGIN" --device "$index" --backend-option vulkan.validation=true
