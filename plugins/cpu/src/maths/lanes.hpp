@@ -13,6 +13,25 @@
 
 #include "maths/exp_terms.hpp"
 
+#if XSIMD_WITH_NEON64
+// xsimd refines estimates here, as 32-bit Arm must, and they fail at the ends of the range.
+// Replacing its kernels also mends the functions that it builds on them, such as `asin`.
+namespace xsimd::kernel {
+
+template <>
+inline batch<float, neon64> div(const batch<float, neon64>& a, const batch<float, neon64>& b,
+                                requires_arch<neon>) noexcept {
+  return vdivq_f32(a, b);
+}
+
+template <>
+inline batch<float, neon64> sqrt(const batch<float, neon64>& x, requires_arch<neon>) noexcept {
+  return vsqrtq_f32(x);
+}
+
+}  // namespace xsimd::kernel
+#endif
+
 namespace heddle::cpu::maths::lanes {
 
 using Floats = xsimd::batch<float>;
