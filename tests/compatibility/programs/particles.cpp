@@ -1,8 +1,9 @@
 // Particles that bounce in a box, in lambda kernels, and then spread their heat over its cells.
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
+#include <iterator>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <heddle/heddle.hpp>
@@ -118,7 +119,7 @@ std::vector<int> sort_into_cells(const heddle::Device& device, std::vector<Parti
   expect(crowd.read() == plain_crowd && newest == plain_newest);
   std::exclusive_scan(plain_crowd.begin(), plain_crowd.end(), sums.begin(), 0);
   expect(starts.read() == sums);
-  std::ranges::stable_sort(state, {}, [](const Particle& p) { return cell_of(p); });
+  std::ranges::sort(state, {}, [](const Particle& p) { return std::pair(cell_of(p), p.id); });
   expect(particles.read() == state);
 
   const auto fullest = runtime.buffer<int>(1);
