@@ -11,6 +11,7 @@ expect 0 '^y = 0.5 1 1.5 2$' sample README/heddle-2.sh
 expect 0 '^y = 0.5 1 1.5 2$' sample command-line/the-command-line.sh
 expect 0 'saxpy' sample cache/the-kernel-cache.sh
 expect 0 'against' sample comparing/comparing-devices.sh
+expect 0 '^passed   queue.order$' sample conformance/conformance.sh
 
 cp "$SAMPLES/debugging/finding-a-bug.glsl" sum.comp
 expect 1 '^sum.comp:12: race on shared partial\[16\]' sample debugging/finding-a-bug.sh
