@@ -34,4 +34,5 @@ if(HEDDLE_BUILD_CPU AND HEDDLE_BUILD_VULKAN AND HEDDLE_BUILD_TOOLS AND HEDDLE_IN
    AND NOT HEDDLE_SANITIZERS)
   add_subdirectory(docs)
   add_subdirectory(package)
+  heddle_add_script_test(compatible_programs compatibility/programs.sh)
 endif()
