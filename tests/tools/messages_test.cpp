@@ -21,7 +21,7 @@ class Messages : public Command {
 };
 
 TEST_F(Messages, AWrongCallNamesTheFlag) {
-  expect_failure({}, 2, {"devices, run, compare, inspect, config or cache"});
+  expect_failure({}, 2, {"devices, run, compare, inspect, conform, config or cache"});
   expect_failure({"fly", "k.comp"}, 2, {"'fly' is not a command", "devices, run"});
   expect_failure({"--json", "devices"}, 2, {"'--json' is not a command"});
   expect_failure(run_with("--colour red"), 2, {"'--colour' was not expected", "run --help"});

@@ -2,6 +2,18 @@
 add_library(cpu_maths_sweep STATIC sweep.cpp)
 target_link_libraries(cpu_maths_sweep PUBLIC heddle_cpu_maths heddle_cpu_runtime)
 
+function(add_caller lanes)
+  add_library(cpu_maths_caller_${lanes} OBJECT caller.cpp)
+  target_compile_options(cpu_maths_caller_${lanes} PRIVATE -DLANES=${lanes} ${ARGN})
+  target_link_libraries(cpu_maths_sweep PRIVATE cpu_maths_caller_${lanes})
+endfunction()
+add_caller(1)
+add_caller(4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_caller(8 -mavx2)
+  add_caller(16 -mavx512f)
+endif()
+
 heddle_add_test(cpu_maths_test SOURCES accuracy_test.cpp LIBRARIES cpu_maths_sweep fmt::fmt)
 # Sanitized, the functions are many times slower, and give the same results.
 if(HEDDLE_SANITIZERS)

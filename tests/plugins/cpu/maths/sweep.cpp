@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <numbers>
 #include <random>
 
+#include "caller.hpp"
 #include "maths/functions.hpp"
 #include "maths/list.hpp"
 #include "runtime/machine.hpp"
@@ -16,36 +16,12 @@ namespace {
 
 using Limits = std::numeric_limits<float>;
 
-// How a register is passed depends on the caller's instruction set, so each width has a caller of
-// its own. A unary function ignores the second register.
-#define DEFINE_CALLER(name, Register)                                       \
-  void name(void* function, const float* a, const float* b, float* out) {   \
-    Register x;                                                             \
-    Register y;                                                             \
-    std::memcpy(&x, a, sizeof x);                                           \
-    std::memcpy(&y, b, sizeof y);                                           \
-    x = reinterpret_cast<Register (*)(Register, Register)>(function)(x, y); \
-    std::memcpy(out, &x, sizeof x);                                         \
-  }
-
-// clang-format off
-using Float4 = float __attribute__((vector_size(16)));
-DEFINE_CALLER(call_1, float)
-DEFINE_CALLER(call_4, Float4)
-#if defined(__x86_64__)
-using Float8 = float __attribute__((vector_size(32)));
-using Float16 = float __attribute__((vector_size(64)));
-[[gnu::target("avx2")]] DEFINE_CALLER(call_8, Float8)
-[[gnu::target("avx512f")]] DEFINE_CALLER(call_16, Float16)
-#endif
-
 auto caller(std::size_t lanes) {
 #if defined(__x86_64__)
-  if (lanes > 4) return lanes == 8 ? call_8 : call_16;
+  if (lanes > 4) return lanes == 8 ? call<8> : call<16>;
 #endif
-  return lanes == 1 ? call_1 : call_4;
+  return lanes == 1 ? call<1> : call<4>;
 }
-// clang-format on
 
 void add_neighbours(std::vector<float>& values, float centre, int reach) {
   for (int step = -reach; step <= reach; ++step) {
@@ -127,13 +103,13 @@ std::vector<Isa> supported_isas() {
 std::vector<float> evaluate(Isa isa, std::string_view name, const Arguments& arguments) {
   void* const function = find_function(isa, name);
   const std::size_t lanes = register_lanes(isa);
-  const auto call = caller(lanes);
+  const auto call_one = caller(lanes);
   const std::size_t count = arguments.first.size();
   Arguments padded = arguments;
   while (padded.first.size() % lanes != 0) padded.add(0);
   std::vector<float> results(padded.first.size());
   for (std::size_t i = 0; i < count; i += lanes) {
-    call(function, &padded.first[i], &padded.second[i], &results[i]);
+    call_one(function, &padded.first[i], &padded.second[i], &results[i]);
   }
   results.resize(count);
   return results;
