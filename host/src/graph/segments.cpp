@@ -9,21 +9,14 @@
 namespace heddle::detail {
 namespace {
 
-/// How a node uses one operand.
-struct Touch {
-  std::size_t operand = 0;
-  std::optional<Need> need;
-  bool writes = false;
-};
-
-/// Reads come first.
-std::vector<Touch> touches_of(const Node& node) {
+/// How a node uses each of its operands. Reads come first.
+std::vector<Segment::Use> touches_of(const Node& node) {
   if (const auto* copy = std::get_if<CopyNode>(&node)) {
     return {{copy->source, Need::data, false}, {copy->target, std::nullopt, true}};
   }
   if (const auto* fill = std::get_if<FillNode>(&node)) return {{fill->target, std::nullopt, true}};
   const auto& launch = std::get<LaunchNode>(node);
-  std::vector<Touch> touches;
+  std::vector<Segment::Use> touches;
   if (launch.counts) touches.push_back({*launch.counts, Need::data, false});
   for (const LaunchNode::Bound& bound : launch.buffers) {
     touches.push_back({bound.operand, bound.access == Access::write ? Need::order : Need::data});
@@ -47,7 +40,7 @@ std::vector<Channel*> choose_channels(const Recording& recording) {
     const auto* launch = std::get_if<LaunchNode>(&nodes[i]);
     next_launch[i] = launch != nullptr ? &launch->target.channel() : next_launch[i + 1];
     if (launch == nullptr) continue;
-    for (const Touch& touch : touches_of(nodes[i])) {
+    for (const Segment::Use& touch : touches_of(nodes[i])) {
       used.emplace(next_launch[i], regions[touch.operand].storage);
     }
   }
@@ -58,7 +51,7 @@ std::vector<Channel*> choose_channels(const Recording& recording) {
     const bool is_launch = std::holds_alternative<LaunchNode>(nodes[i]);
     if (is_launch) last_launch = next_launch[i];
     for (Channel* channel : {last_launch, next_launch[i]}) {
-      const auto is_used = [&](const Touch& touch) {
+      const auto is_used = [&](const Segment::Use& touch) {
         return used.contains({channel, regions[touch.operand].storage});
       };
       if ((is_launch || std::ranges::any_of(touches_of(nodes[i]), is_used)) &&
@@ -86,7 +79,7 @@ void summarise(Segment& segment, const Recording& recording) {
   std::map<std::size_t, std::size_t> use_of;
   std::map<const Storage*, std::vector<Range>> written;
   for (std::size_t i = segment.nodes.begin; i < segment.nodes.end; ++i) {
-    for (const Touch& touch : touches_of(recording.nodes[i])) {
+    for (const Segment::Use& touch : touches_of(recording.nodes[i])) {
       const auto [entry, first] = use_of.try_emplace(touch.operand, segment.uses.size());
       if (first) segment.uses.push_back({touch.operand});
       Segment::Use& use = segment.uses[entry->second];
