@@ -89,15 +89,15 @@ static heddle_status describe(heddle_instance* instance, uint32_t index, heddle_
                               const heddle_sink* error) {
   static const heddle_string language = TEXT("add");
   const heddle_device_info known = {.struct_size = sizeof known,
-                               .name = TEXT("Adder"),
-                               .identity = TEXT("always the same"),
-                               .languages = {&language, 1},
-                               .max_buffer_size = 1 << 28,
-                               .max_storage_binding_size = 1 << 28,
-                               .binding_alignment = 4,
-                               .max_workgroup_invocations = 1,
-                               .max_workgroup_size = {1, 1, 1},
-                               .max_group_count = {1000, 1, 1}};
+                                    .name = TEXT("Adder"),
+                                    .identity = TEXT("always the same"),
+                                    .languages = {&language, 1},
+                                    .max_buffer_size = 1 << 28,
+                                    .max_storage_binding_size = 1 << 28,
+                                    .binding_alignment = 4,
+                                    .max_workgroup_invocations = 1,
+                                    .max_workgroup_size = {1, 1, 1},
+                                    .max_group_count = {1000, 1, 1}};
   copy_fields(info, &known);
   return HEDDLE_STATUS_OK;
 }

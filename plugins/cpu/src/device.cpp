@@ -89,27 +89,26 @@ sdk::DeviceInfo Device::describe(CodeSettings settings) {
   const std::string processor = processor_name();
   const std::string instructions = std::string(name(settings.isa)) + (has_lse() ? " with LSE" : "");
   const std::uint64_t memory_size = physical_memory_size();
-  return {
-      .kind = HEDDLE_DEVICE_CPU,
-      .name = processor,
-      .driver = fmt::format("LLVM {}, {}", LLVM_VERSION_STRING, instructions),
-      .identity = fmt::format("{} {} {} {}", sdk::shader::identity(), processor, instructions,
-                              settings.check_bounds ? "checked" : "unchecked"),
-      .languages = sdk::shader::languages(),
-      .features = settings.check_bounds ? features | HEDDLE_FEATURE_BOUNDS_SAFETY : features,
-      .memory_size = memory_size,
-      // A borrowed mapping of a file can be larger than the memory.
-      .max_buffer_size = std::max(memory_size, max_binding_size),
-      .max_storage_binding_size = max_binding_size,
-      .max_uniform_binding_size = max_binding_size,
-      .binding_alignment = 1,
-      .max_push_constant_size = max_push_constant_size,
-      .max_shared_memory_size = max_shared_memory_size,
-      .max_workgroup_invocations = max_workgroup_invocations,
-      .max_workgroup_size = {side, side, side},
-      .max_group_count = {any, any, any},
-      .default_subgroup_size = default_subgroup_size,
-      .subgroup_sizes = 2 * max_subgroup_size - min_subgroup_size};
+  return {.kind = HEDDLE_DEVICE_CPU,
+          .name = processor,
+          .driver = fmt::format("LLVM {}, {}", LLVM_VERSION_STRING, instructions),
+          .identity = fmt::format("{} {} {} {}", sdk::shader::identity(), processor, instructions,
+                                  settings.check_bounds ? "checked" : "unchecked"),
+          .languages = sdk::shader::languages(),
+          .features = settings.check_bounds ? features | HEDDLE_FEATURE_BOUNDS_SAFETY : features,
+          .memory_size = memory_size,
+          // A borrowed mapping of a file can be larger than the memory.
+          .max_buffer_size = std::max(memory_size, max_binding_size),
+          .max_storage_binding_size = max_binding_size,
+          .max_uniform_binding_size = max_binding_size,
+          .binding_alignment = 1,
+          .max_push_constant_size = max_push_constant_size,
+          .max_shared_memory_size = max_shared_memory_size,
+          .max_workgroup_invocations = max_workgroup_invocations,
+          .max_workgroup_size = {side, side, side},
+          .max_group_count = {any, any, any},
+          .default_subgroup_size = default_subgroup_size,
+          .subgroup_sizes = 2 * max_subgroup_size - min_subgroup_size};
 }
 
 std::unique_ptr<sdk::Buffer> Device::create_buffer(std::uint64_t size, heddle_memory_kind) {

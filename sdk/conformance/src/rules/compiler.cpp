@@ -328,7 +328,8 @@ Rules compiler_rules() {
       {"compile.portable_bytes", Scope::device,
        "Modules and code outlive their instance, and work on a device of the same identity.",
        check_portability},
-      {"kernel.info", Scope::language, "load gives the kernel's sizes, and a well-formed plan.", check_kernel_info}};
+      {"kernel.info", Scope::language, "load gives the kernel's sizes, and a well-formed plan.",
+       check_kernel_info}};
 }
 
 }  // namespace heddle::conformance

@@ -197,8 +197,9 @@ void check_lent_options(Probe& probe) {
   request.options.data = options.data();
   const heddle_plugin& table = probe.plugin();
   Opened opened;
-  probe.must("creating an instance",
-             [&](auto* error) { return table.instance->create(&request, &opened.instance, error); });
+  probe.must("creating an instance", [&](auto* error) {
+    return table.instance->create(&request, &opened.instance, error);
+  });
   lender.take_back();
   probe.must("open, once the options had gone,", [&](auto* error) {
     return table.device->open(opened.instance, probe.index(), &opened.device, error);

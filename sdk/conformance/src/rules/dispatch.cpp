@@ -115,7 +115,8 @@ void require_type(Probe& probe, std::uint64_t feature, std::string_view name, co
 }  // namespace
 
 Rules dispatch_rules() {
-  constexpr const char* type = "A kernel that needs it runs, or a device without it refuses by name.";
+  constexpr const char* type =
+      "A kernel that needs it runs, or a device without it refuses by name.";
   return {
       {"dispatch.arguments", Scope::language, "A kernel gets its buffers and push constants.",
        [](Probe& probe) { require_sums(probe, probe.kernel("add")); }},

@@ -279,7 +279,8 @@ Rules queue_rules() {
        check_cancelling},
       {"queue.stop_running", Scope::device, "cancel stops a kernel that is running.",
        check_stopping},
-      {"queue.independent", Scope::device, "A queue does not wait for another.", check_independence},
+      {"queue.independent", Scope::device, "A queue does not wait for another.",
+       check_independence},
       {"queue.several", Scope::device,
        "A kernel runs on any of many queues, which see each other's completed writes.",
        check_several_queues}};

@@ -92,7 +92,7 @@ heddle_status compile(heddle_device* device, const heddle_compile_request* given
   if (breaks("reports.nan")) request.flags |= HEDDLE_COMPILE_CHECK_NAN;
   const heddle_status status = sound().compiler->compile(device, &request, code, error);
   const bool renamed = breaks("meaning.limits") && status == HEDDLE_STATUS_LIMIT_EXCEEDED;
-  return renamed ? HEDDLE_STATUS_COMPILE_FAILED : status;
+  return renamed ? heddle_status{HEDDLE_STATUS_COMPILE_FAILED} : status;
 }
 
 heddle_status load_kernel(heddle_device* device, heddle_bytes code, heddle_kernel** kernel,

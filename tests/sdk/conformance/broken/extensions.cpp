@@ -38,7 +38,7 @@ heddle_status run_native(void* context, const heddle_native_call* given, const h
   if (breaks("native_kernels.calls")) call.group_count = 1;
   if (breaks("native_kernels.stop")) call.stop = &never;
   const heddle_status status = function.run(function.context, &call, error);
-  return status == HEDDLE_STATUS_OK ? status : HEDDLE_STATUS_KERNEL_FAILED;
+  return status == HEDDLE_STATUS_OK ? status : heddle_status{HEDDLE_STATUS_KERNEL_FAILED};
 }
 
 heddle_status load_native(heddle_device* device, const heddle_compile_request* request,

@@ -115,7 +115,7 @@ void complete_at_once(const heddle_batch& batch, heddle_status status) {
   }).join();
 }
 
-const heddle_queue_calls queue_calls{sizeof queue_calls, 0,        create_queue, destroy_queue,
-                                     submit,             wait_for, cancel};
+const heddle_queue_calls queue_calls{sizeof queue_calls, 0,     create_queue, destroy_queue, submit,
+                                     wait_for,           cancel};
 
 }  // namespace broken
