@@ -15,8 +15,9 @@ set(MPI_CXX_SKIP_MPICXX ON)
 # An MPI library that was not built for the sanitizers fills their reports.
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED HEDDLE_BUILD_MPI AND NOT HEDDLE_SANITIZERS)
   find_package(MPI QUIET COMPONENTS CXX)
+  set(heddle_mpi_by_default ${MPI_CXX_FOUND})
 endif()
-option(HEDDLE_BUILD_MPI "Build the MPI component" ${MPI_CXX_FOUND})
+option(HEDDLE_BUILD_MPI "Build the MPI component" ${heddle_mpi_by_default})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
 include(BuildSettings)

@@ -150,8 +150,7 @@ CompileRequest read_compile_request(const heddle_compile_request* source) {
     wrapped.block = block;
   }
   if ((request.flags & HEDDLE_COMPILE_CHECK) != 0) {
-    wrapped.checking =
-        (request.flags & HEDDLE_COMPILE_CHECK_NAN) != 0 ? Checking::with_nan : Checking::on;
+    wrapped.check = (request.flags & HEDDLE_COMPILE_CHECK_NAN) != 0 ? Check::with_nan : Check::on;
     wrapped.check_bounds = true;
   }
   if (request.subgroup_size != 0) wrapped.subgroup_size = request.subgroup_size;

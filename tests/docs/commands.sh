@@ -13,6 +13,20 @@ expect 0 'saxpy' sample cache/the-kernel-cache.sh
 expect 0 'against' sample comparing/comparing-devices.sh
 expect 0 '^passed   queue.order$' sample conformance/conformance.sh
 
+# The demo, with this build in place of its own.
+mkdir -p demo/tools demo/build
+cp tools/demo demo/tools
+ln -s "$SOURCE/tools/cli" demo/tools/cli
+ln -s "$BUILD" demo/build/release
+ln -s /bin/true demo/tools/setup
+ln -s /bin/true demo/cmake
+expect 0 '^wrote build/demo/julia-vulkan-0.png$' env PATH="$work/demo:$PATH" demo/tools/demo
+expect 0 'PNG image data, 1280 x 720' file demo/build/demo/julia-cpu-0.png
+
+# On a terminal the benchmark says what it is doing.
+expect 0 '\[1/1\] saxpy: ' script --quiet --return /dev/null \
+  --command 'TERM=xterm heddle-bench --small --turns 1 --on cpu saxpy' </dev/null
+
 cp "$SAMPLES/debugging/finding-a-bug.glsl" sum.comp
 expect 1 '^sum.comp:12: race on shared partial\[16\]' sample debugging/finding-a-bug.sh
 cat >print.comp <<END

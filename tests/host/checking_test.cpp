@@ -18,7 +18,7 @@ class CheckSettings : public HostTest {
     options.set_configuration_file(folder.write("heddle.toml", text));
   }
 
-  sdk::Checking checking_of(const std::string& name, std::optional<Check> own = std::nullopt) {
+  sdk::Check checking_of(const std::string& name, std::optional<Check> own = std::nullopt) {
     std::ignore =
         runtime().device(cpu).compile({name, set_source}, KernelConfiguration().set_check(own));
     return probe.checking;
@@ -29,7 +29,7 @@ class CheckSettings : public HostTest {
 };
 
 TEST_F(CheckSettings, TheNarrowestSettingWinsAndEachLevelIsCompiledApart) {
-  using enum sdk::Checking;
+  using enum sdk::Check;
   use("check = true\n[kernels.a]\ncheck = false\n[backends.mock]\ncheck = 'nan'\n");
   EXPECT_EQ(checking_of("a"), off);
   EXPECT_EQ(checking_of("a", Check::on), on);
@@ -69,7 +69,7 @@ TEST_F(CheckSettings, TheConfiguredChoicePassesOverDevicesThatCannotCheck) {
 TEST_F(CheckSettings, ANamedDeviceThatCannotCheckWarnsOfTheFileAndRefusesCode) {
   use("check = true");
   setter(gpu).launch(groups(1), {zeros(), 0}).wait();
-  EXPECT_EQ(probe.checking, sdk::Checking::off);
+  EXPECT_EQ(probe.checking, sdk::Check::off);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("kernel 'sample' on mock:1 runs unchecked")));
   expect_error(ErrorCode::unsupported, {gpu, "lacks checking"},
                [&] { compile(gpu, set_source, {}, KernelConfiguration().set_check()); });
@@ -80,7 +80,7 @@ TEST_F(CheckSettings, ANamedDeviceThatCannotCheckWarnsOfTheFileAndRefusesCode) {
   std::ignore = reduce(runtime().device(gpu), zeros(4));
   std::ignore = runtime().device(cpu).compile(
       KernelDefinition("native", set_source).set_native_function([](const NativeCall&) {}));
-  EXPECT_EQ(probe.checking, sdk::Checking::off);
+  EXPECT_EQ(probe.checking, sdk::Check::off);
 }
 
 TEST_F(CheckSettings, AutoRunsACheckedKernelOnlyWhereItIsCheckedAndItsTimesStayApart) {

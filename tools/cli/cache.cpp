@@ -30,7 +30,7 @@ std::string to_text(const CacheReport& report) {
   };
   if (!report.entries.empty()) add_row("last used", "size", "kind", "device", "kernel");
   for (const CacheEntry& entry : report.entries) {
-    add_row(time_text(entry.last_used()), size_text(entry.size()), to_string(entry.kind()),
+    add_row(time_text(entry.last_used()), size_text(entry.size_bytes()), to_string(entry.kind()),
             entry.device(), entry.valid() ? printable(entry.kernel()) : "(not valid)");
   }
   return text + fmt::format("{}, {} of {}, in {}\n", count_entries(report.entries.size()),
@@ -63,7 +63,7 @@ std::string run_cache_action(const Options& options) {
     return options.json ? to_json(report) : to_text(report);
   }
   CacheReport report{cache.directory(), cache.max_size(), 0, cache.entries()};
-  for (const CacheEntry& entry : report.entries) report.size += entry.size();
+  for (const CacheEntry& entry : report.entries) report.size += entry.size_bytes();
   return options.json ? to_json(report) : to_text(report);
 }
 

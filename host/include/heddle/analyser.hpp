@@ -116,7 +116,7 @@ class HEDDLE_API PerformanceAnalyser {
    private:
     friend PerformanceAnalyser;
     struct State;
-    explicit Run(std::unique_ptr<State> state) noexcept;
+    HEDDLE_DETAIL_HIDDEN explicit Run(std::unique_ptr<State> state) noexcept;
     std::unique_ptr<State> state_;
   };
 
@@ -179,7 +179,8 @@ class HEDDLE_API PerformanceAnalyser {
 
  private:
   friend Metrics;
-  explicit PerformanceAnalyser(std::shared_ptr<detail::Analysis> analysis) noexcept;
+  HEDDLE_DETAIL_HIDDEN explicit PerformanceAnalyser(
+      std::shared_ptr<detail::Analysis> analysis) noexcept;
   void give_statistics(const detail::SnapshotSink<AnalyserStatistics>& sink) const;
   void give_snapshot(std::string_view key, const detail::SnapshotSink<KeyStatistics>& sink) const;
   void give_snapshots(const detail::SnapshotSink<KeyStatistics>& sink) const;

@@ -36,9 +36,9 @@ class HEDDLE_API CacheEntry {
   /// What it holds.
   [[nodiscard]] Kind kind() const noexcept;
 
-  /// The file, and its size in bytes.
+  /// The file, and its size.
   [[nodiscard]] const std::string& path() const noexcept;
-  [[nodiscard]] std::uint64_t size() const noexcept;
+  [[nodiscard]] std::uint64_t size_bytes() const noexcept;
 
   /// When it was last written or read by a compile.
   [[nodiscard]] std::chrono::system_clock::time_point last_used() const noexcept;
@@ -52,7 +52,7 @@ class HEDDLE_API CacheEntry {
 
  private:
   friend Cache;
-  explicit CacheEntry(detail::StoredEntry stored);
+  HEDDLE_DETAIL_HIDDEN explicit CacheEntry(detail::StoredEntry stored);
   std::shared_ptr<const detail::StoredEntry> stored_;
 };
 

@@ -54,7 +54,7 @@ class HEDDLE_API CompareOptions {
 /// One number that differs. Like the other results, it is cheap to copy and never changes.
 class HEDDLE_API NumberDifference {
  public:
-  explicit NumberDifference(detail::NumberDifferenceData data);
+  HEDDLE_DETAIL_HIDDEN explicit NumberDifference(detail::NumberDifferenceData data);
   NumberDifference(const NumberDifference&) = default;
   NumberDifference& operator=(const NumberDifference&) = default;
 
@@ -83,7 +83,7 @@ class HEDDLE_API NumberDifference {
 /// equals 0.
 class HEDDLE_API BufferDifference {
  public:
-  explicit BufferDifference(detail::BufferDifferenceData data);
+  HEDDLE_DETAIL_HIDDEN explicit BufferDifference(detail::BufferDifferenceData data);
   BufferDifference(const BufferDifference&) = default;
   BufferDifference& operator=(const BufferDifference&) = default;
 
@@ -113,7 +113,7 @@ class HEDDLE_API BufferDifference {
 /// What one device did.
 class HEDDLE_API DeviceComparison {
  public:
-  explicit DeviceComparison(detail::DeviceComparisonData data);
+  HEDDLE_DETAIL_HIDDEN explicit DeviceComparison(detail::DeviceComparisonData data);
   DeviceComparison(const DeviceComparison&) = default;
   DeviceComparison& operator=(const DeviceComparison&) = default;
 
@@ -148,7 +148,7 @@ class HEDDLE_API DeviceComparison {
 /// What `compare` found.
 class HEDDLE_API Comparison {
  public:
-  explicit Comparison(detail::ComparisonData data);
+  HEDDLE_DETAIL_HIDDEN explicit Comparison(detail::ComparisonData data);
   Comparison(const Comparison&) = default;
   Comparison& operator=(const Comparison&) = default;
 

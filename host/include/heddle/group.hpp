@@ -159,7 +159,7 @@ class HEDDLE_API GridSplit {
  private:
   friend GroupKernel;
   struct Rule;
-  GridSplit& add(Rule rule);
+  HEDDLE_DETAIL_HIDDEN GridSplit& add(Rule rule);
 
   Axis axis_;
   /// The newest, which leads to the others.

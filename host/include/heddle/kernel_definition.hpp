@@ -20,10 +20,13 @@ inline constexpr std::string_view spirv = "spirv";
 inline constexpr std::string_view hlsl = "hlsl";
 /// OpenCL C, which the example backend takes.
 inline constexpr std::string_view opencl = "opencl";
-/// For a device with `Feature::primitives`. The source is a `heddle_primitive_request` of the
-/// plugin ABI. <heddle/algorithms.hpp> is the way to use it.
-inline constexpr std::string_view primitive = "primitive";
 }  // namespace language
+
+namespace detail {
+/// How the algorithms reach a device with `Feature::primitives`. The source is a
+/// `heddle_primitive_request` of the plugin ABI.
+inline constexpr std::string_view primitive_language = "primitive";
+}  // namespace detail
 
 class NativeCall;
 

@@ -111,7 +111,7 @@ class HEDDLE_API Metrics {
   void stop_trace() const;
 
   /// Whether a trace is being recorded.
-  [[nodiscard]] bool tracing() const;
+  [[nodiscard]] bool is_tracing() const;
 
   /// The trace so far in Chrome's Trace Event format, which Perfetto opens. With no trace started,
   /// it has no events.

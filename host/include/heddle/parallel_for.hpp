@@ -66,7 +66,7 @@ class HEDDLE_API Loop {
  private:
   friend detail::LoopCall;
   struct Settings;
-  Settings& edit();
+  HEDDLE_DETAIL_HIDDEN Settings& edit();
 
   Runtime runtime_;
   std::optional<Device> device_;

@@ -41,8 +41,8 @@ class Array {
   Rows own;
   std::int64_t halo = 0;
 
-  /// Whether any rank's block may have changed since the last exchange. All ranks agree on it.
-  bool stale = false;
+  /// Whether this rank's block may have changed since it was last sent.
+  bool changed = false;
   std::vector<Transfer> sends;
   std::vector<Transfer> receives;
   std::vector<Event> copies;

@@ -99,14 +99,14 @@ Range AnyDistributedBuffer::own_rows() const noexcept {
 AnyBuffer AnyDistributedBuffer::block() const { return state_->slice(state_->own).as_read_only(); }
 
 AnyBuffer AnyDistributedBuffer::edit_block() const {
-  state_->stale = true;
+  state_->changed = true;
   return state_->slice(state_->own);
 }
 
 void AnyDistributedBuffer::scatter(std::span<const std::byte> source, int root) const {
   const Link& link = state_->link();
   meet_at_root(*state_, Direction::scatter, source.size(), root);
-  state_->stale = true;
+  state_->changed = true;
   link.or_abort([&] {
     if (link.rank() == root) {
       for_each_block(*state_, source, [&](int rank, std::span<const std::byte> bytes) {

@@ -5,6 +5,8 @@
 namespace heddle::mpi::detail {
 
 /// Brings the halos of some arrays up to date, in two halves with the interior's launch between.
+/// A rank whose block has not changed sends empty messages, so any rank may edit its own
+/// unannounced.
 class Exchange {
  public:
   /// Posts the receives, and queues the copies of the rows to send. A device's queue is in order,

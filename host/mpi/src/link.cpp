@@ -25,9 +25,9 @@ constexpr auto grace_time = 3s;
 
 constexpr int notice_tag = 0;
 
-bool all_done(std::span<MPI_Request> requests) {
+bool all_done(std::span<MPI_Request> requests, MPI_Status* statuses = MPI_STATUSES_IGNORE) {
   int done = 0;
-  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, statuses);
   return done != 0;
 }
 
@@ -109,8 +109,8 @@ void Link::begin_step() {
   ++steps_;
 }
 
-void Link::wait(std::span<MPI_Request> requests) {
-  for (auto nap = shortest_nap; !all_done(requests);) {
+void Link::wait(std::span<MPI_Request> requests, MPI_Status* statuses) {
+  for (auto nap = shortest_nap; !all_done(requests, statuses);) {
     check_work();
     read_notices();
     if (earliest_.steps < steps_) {
@@ -234,11 +234,12 @@ void Link::leave() noexcept {
 }
 
 bool Link::close() {
-  const bool unwinding = std::uncaught_exceptions() > exceptions_;
+  // A rank that was deserted has had its exception, even if a handler caught that inside the job.
+  const bool unwinding = deserted_ || std::uncaught_exceptions() > exceptions_;
   unwinding ? check_work() : finish_work();
   work_.clear();
   state_ = unwinding ? State::unwound : State::closed;
-  disorder_ = unwinding || deserted_ ? 1 : 0;
+  disorder_ = unwinding ? 1 : 0;
   MPI_Iallreduce(MPI_IN_PLACE, &disorder_, 1, MPI_INT, MPI_MAX, control_, &all_left_);
   if (unwinding || !done_within({&all_left_, 1}, quiet_time)) tell_others(unwinding);
   if (unwinding) return false;

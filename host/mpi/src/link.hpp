@@ -51,7 +51,7 @@ class Link {
   void begin_step();
 
   /// Waits for the requests of the present step. Throws `Deserted` if they may never end.
-  void wait(std::span<MPI_Request> requests);
+  void wait(std::span<MPI_Request> requests, MPI_Status* statuses = MPI_STATUSES_IGNORE);
 
   /// A step that says whether every rank gave the same numbers. Once it returns, all are here.
   [[nodiscard]] bool agree(std::span<const std::int64_t> numbers);

@@ -29,23 +29,23 @@ class RankLoop {
   void run() {
     if (range_.empty()) return;
     std::int64_t reach = 0;
-    std::vector<Array*> stale;
+    std::vector<Array*> with_halos;
     for (const Use& use : uses_) {
       reach = std::max(reach, use.reach);
-      if (use.reach != 0 && use.array->stale && std::ranges::count(stale, use.array) == 0) {
-        stale.push_back(use.array);
+      if (use.reach != 0 && std::ranges::count(with_halos, use.array) == 0) {
+        with_halos.push_back(use.array);
       }
     }
     const Rows own = block_of(all_, link_.size(), link_.rank());
     const Rows interior = interior_of(own, reach, all_);
     link_.or_abort([&] {
-      Exchange exchange(session_, stale);
+      Exchange exchange(session_, with_halos);
       launch(interior);
       exchange.finish();
       launch({own.begin, interior.begin});
       launch({interior.end, own.end});
     });
-    for (const Use& use : uses_) use.array->stale = use.array->stale || use.written;
+    for (const Use& use : uses_) use.array->changed |= use.written;
   }
 
  private:
@@ -83,7 +83,7 @@ class RankLoop {
   }
 
   /// An empty launch gives the kernel's source and runs nothing. Ranks that have no rows make it
-  /// too, so that all come to the same view of what is stale.
+  /// too, so that all come to the same view of what is exchanged.
   std::span<const Access> probe() {
     std::span<const Access> accesses;
     Loop probing = loop_;

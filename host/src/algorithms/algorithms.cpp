@@ -28,7 +28,7 @@ KernelRecipe primitive_recipe(const heddle_primitive_request& request) {
   }
   KernelDefinition definition(name_of(request),
                               std::string(reinterpret_cast<const char*>(&request), sizeof request),
-                              language::primitive);
+                              detail::primitive_language);
   return {definition.declare_parameters(std::move(parameters))};
 }
 

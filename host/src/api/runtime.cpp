@@ -124,7 +124,7 @@ Kernel Runtime::compile(const KernelDefinition& definition,
   // Primitives are a feature, and no device lists them as a language.
   const std::string_view written_in = definition.language();
   return device_for_kernel(definition.name(), own_check(definition, configuration),
-                           written_in != language::primitive ? written_in : "")
+                           written_in != detail::primitive_language ? written_in : "")
       .compile(definition, configuration);
 }
 

@@ -12,7 +12,7 @@ CacheEntry::Kind CacheEntry::kind() const noexcept { return stored_->kind; }
 
 const std::string& CacheEntry::path() const noexcept { return stored_->path; }
 
-std::uint64_t CacheEntry::size() const noexcept { return stored_->size; }
+std::uint64_t CacheEntry::size_bytes() const noexcept { return stored_->size; }
 
 std::chrono::system_clock::time_point CacheEntry::last_used() const noexcept {
   return stored_->last_used;

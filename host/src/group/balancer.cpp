@@ -147,6 +147,7 @@ void Balancer::start_search() {
   best_.reset();
   alone_.reset();
   moves_left_ = moves_for_all;
+  foreign_rounds_ = 0;
   search_seconds_ = 0;
 }
 
@@ -154,8 +155,14 @@ void Balancer::continue_search(const Round& round) {
   for (const auto& [kernel, tally] : round.tallies) known_kernels_.insert(kernel);
   search_seconds_ += round.seconds();
   const std::optional<double> ratio = best_ ? round.relative_to(*best_) : std::nullopt;
-  // With nothing in common the work has changed, and what was learnt is of no use.
-  if (best_ && !ratio) return start_search();
+  if (best_ && !ratio) {
+    // With nothing in common, the work has changed or it goes in phases. Each new search waits
+    // twice as long for its own phase to come round.
+    if (foreign_rounds_++ < foreign_round_limit_) return;
+    foreign_round_limit_ = 2 * foreign_round_limit_ + 1;
+    return start_search();
+  }
+  foreign_rounds_ = 0;
   const bool fewer = best_ && devices_in(round.shares) < devices_in(best_->shares);
   if (!best_ || *ratio < 1 + (fewer ? searching_margin : 0)) {
     best_ = round;
@@ -198,7 +205,10 @@ void Balancer::watch(const Round& round) {
   settled_seconds_ += round.seconds();
   const bool outdone = alone_ && devices_in(shares_) > 1 &&
                        round.relative_to(*alone_).value_or(0) > 1 + searching_margin;
-  poor_rounds_ = outdone || rebalanced(round, settled_margin) ? poor_rounds_ + 1 : 0;
+  // Nothing is known of a device that was left out, except what it lost to.
+  const bool slowed = devices_in(shares_) < std::ssize(shares_) &&
+                      round.relative_to(*best_).value_or(0) > 1 + settled_margin;
+  poor_rounds_ = outdone || slowed || rebalanced(round, settled_margin) ? poor_rounds_ + 1 : 0;
   if (poor_rounds_ < poor_round_limit || settled_seconds_ < patience_ * search_seconds_) return;
   patience_ *= 2;
   start_search();

@@ -96,6 +96,9 @@ class Balancer {
   int moves_left_ = 0;
   /// The best round so far had the devices that are now being tried.
   bool leading_ = false;
+  /// Rounds in a row that had no kernel of the best one's.
+  int foreign_rounds_ = 0;
+  int foreign_round_limit_ = 0;
 
   double search_seconds_ = 0;
   double settled_seconds_ = 0;

@@ -1,5 +1,6 @@
 #include "group.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -29,6 +30,10 @@ std::int64_t binding_limit(const SplitArray& array, const DeviceInfo& device) {
 
 double bytes_in(const SplitArray& array, std::int64_t rows) {
   return static_cast<double>(std::min(rows, array.rows)) * static_cast<double>(array.row_bytes());
+}
+
+bool has_length(const std::vector<std::shared_ptr<SplitArray>>& arrays, std::int64_t rows) {
+  return std::ranges::any_of(arrays, [&](const auto& array) { return array->rows == rows; });
 }
 
 }  // namespace
@@ -62,7 +67,8 @@ void Group::set_weights(std::vector<double> weights) {
   }
   weights_ = std::move(weights);
   timed_.clear();
-  for (const auto& [rows, partition] : partitions_) start_afresh(*partition);
+  for (const auto& [rows, entry] : partitions_) start_afresh(*entry.own);
+  for (const auto& [rows, partition] : grids_) start_afresh(*partition);
 }
 
 std::vector<double> Group::fractions() {
@@ -95,20 +101,47 @@ std::vector<std::shared_ptr<SplitArray>> Group::live_arrays() {
   return live;
 }
 
-std::shared_ptr<Partition> Group::partition_for(std::int64_t rows) {
-  if (const auto found = partitions_.find(rows); found != partitions_.end()) return found->second;
-  if (partitions_.size() >= partition_limit) {
-    const auto arrays = live_arrays();
-    std::erase_if(partitions_, [&](const auto& entry) {
-      return entry.second != latest_ && std::ranges::none_of(arrays, [&](const auto& array) {
-               return array->rows == entry.first;
-             });
-    });
-  }
+std::shared_ptr<Partition> Group::make_partition(std::int64_t rows) const {
   const std::int64_t length = std::max<std::int64_t>(rows, 1);
   auto made = std::make_shared<Partition>(Partition{length, RowCounts(devices.size(), length)});
   start_afresh(*made);
-  return partitions_[rows] = std::move(made);
+  return made;
+}
+
+std::shared_ptr<Partition> Group::partition_for(std::int64_t rows) {
+  if (const auto found = partitions_.find(rows); found != partitions_.end()) {
+    return found->second.used;
+  }
+  if (partitions_.size() >= partition_limit) {
+    const auto arrays = live_arrays();
+    std::erase_if(partitions_, [&](const auto& entry) {
+      return entry.second.own != latest_ && !has_length(arrays, entry.first);
+    });
+  }
+  const std::shared_ptr<Partition> made = make_partition(rows);
+  return (partitions_[rows] = {made, made}).used;
+}
+
+void Group::follow(std::shared_ptr<Partition> shorter, const std::shared_ptr<Partition>& longer) {
+  std::vector<Partitions*> followers;
+  for (auto& [rows, entry] : partitions_) {
+    if (entry.used == shorter) followers.push_back(&entry);
+  }
+  for (Partitions* entry : followers) entry->used = longer;
+  try {
+    update_limits(*longer);
+  } catch (const Error&) {
+    for (Partitions* entry : followers) entry->used = shorter;
+    throw;
+  }
+}
+
+void Group::stop_following_the_dead() {
+  for (auto& [rows, entry] : partitions_) {
+    if (entry.used != entry.own && !has_length(live_arrays(), entry.used->rows)) {
+      entry.used = entry.own;
+    }
+  }
 }
 
 RowCounts Group::limits_for(const Partition& partition) {
@@ -122,7 +155,7 @@ RowCounts Group::limits_for(const Partition& partition) {
     double row = 0;
     double halos = 0;
     for (const auto& array : arrays) {
-      if (const Partition& own = *partitions_.at(array->rows); &own != &partition) {
+      if (const Partition& own = *partitions_.at(array->rows).used; &own != &partition) {
         if (own.shares()[i] != 0) room -= bytes_in(*array, own.shares()[i] + 2 * array->halo);
         continue;
       }
@@ -153,22 +186,38 @@ void Group::update_limits(Partition& partition) {
 }
 
 void Group::adopt(const std::shared_ptr<SplitArray>& array) {
+  stop_following_the_dead();
   const std::shared_ptr<Partition> partition = partition_for(array->rows);
   arrays_.push_back(array);
   update_limits(*partition);
   array->move_to(partition->shares());
 }
 
-GroupLaunch Group::begin(std::span<const std::int64_t> lengths, std::uint64_t kernel) {
-  std::shared_ptr<Partition> partition = partition_for(lengths.front());
+GroupLaunch Group::begin_on_arrays(std::span<const std::int64_t> lengths, std::uint64_t kernel) {
+  stop_following_the_dead();
+  std::shared_ptr<Partition> longest = partition_for(lengths.front());
   for (const std::int64_t length : lengths) {
-    std::shared_ptr<Partition> shorter = partition_for(length);
-    if (shorter == partition) continue;
-    if (shorter->rows > partition->rows) shorter.swap(partition);
-    for (auto& [rows, entry] : partitions_) {
-      if (entry == shorter) entry = partition;
-    }
+    std::shared_ptr<Partition> other = partition_for(length);
+    if (other == longest) continue;
+    if (other->rows > longest->rows) other.swap(longest);
+    follow(std::move(other), longest);
   }
+  update_limits(*longest);
+  return begin(longest, kernel);
+}
+
+GroupLaunch Group::begin_on_grid(std::int64_t length, std::uint64_t kernel) {
+  length = std::max<std::int64_t>(length, 1);
+  const auto rows = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(length)));
+  std::shared_ptr<Partition>& partition = grids_[rows];
+  if (!partition) partition = make_partition(rows);
+  GroupLaunch launch = begin(partition, kernel);
+  const std::vector<double> weights(launch.split.begin(), launch.split.end());
+  launch.shares = apportion(length, weights, partition->limits);
+  return launch;
+}
+
+GroupLaunch Group::begin(const std::shared_ptr<Partition>& partition, std::uint64_t kernel) {
   latest_ = partition;
   learn_from_ended();
 
@@ -181,8 +230,8 @@ GroupLaunch Group::begin(std::span<const std::int64_t> lengths, std::uint64_t ke
   };
   while (!partition->balancer->settled() && round_is_full()) learn_from_oldest();
 
-  update_limits(*partition);
   return {.partition = partition,
+          .split = partition->shares(),
           .shares = partition->shares(),
           .kernel = kernel,
           .start = GroupLaunch::Clock::now(),
@@ -198,7 +247,7 @@ void Group::arrange(std::span<SplitArray* const> arrays, const RowCounts& shares
     if (error.code() != ErrorCode::out_of_memory) throw;
     // Arrays move when they are next used, so others may still hold rows that they have lost.
     for (const auto& other : live_arrays()) {
-      const RowCounts& due = partitions_.at(other->rows)->shares();
+      const RowCounts& due = partitions_.at(other->rows).used->shares();
       if (other->shares() != due) other->evacuate_to(due);
     }
     for (SplitArray* array : arrays) array->place();
@@ -241,7 +290,7 @@ void Group::learn_from_oldest() {
   if (launch.start) {
     sample.seconds = Seconds(last_end_ - std::max(*launch.start, earlier_end)).count();
   }
-  if (launch.shares == launch.partition->shares()) launch.partition->balancer->record(sample);
+  if (launch.split == launch.partition->shares()) launch.partition->balancer->record(sample);
 }
 
 }  // namespace detail

@@ -9,9 +9,9 @@
 
 namespace heddle::detail {
 
-/// How all arrays and grids of some numbers of rows are split.
+/// How some arrays, or grids, are split.
 struct Partition {
-  /// The greatest of those numbers, and at least 1.
+  /// The most rows that any of them has, and at least 1.
   std::int64_t rows;
   RowCounts limits;
   /// With fixed weights it is told of no launch, and so stays as it began.
@@ -25,6 +25,8 @@ struct GroupLaunch {
   using Clock = std::chrono::steady_clock;
 
   std::shared_ptr<Partition> partition;
+  /// The partition's shares when it began, and the same for this launch's own rows.
+  RowCounts split;
   RowCounts shares;
   std::uint64_t kernel = 0;
   /// Nothing if it follows a launch that was not timed, and so may have waited for that.
@@ -52,9 +54,13 @@ class Group {
   /// Lays out a new array. Throws `out_of_memory` if the devices cannot hold it beside the others.
   void adopt(const std::shared_ptr<SplitArray>& array);
 
-  /// Gives the shares for a launch on arrays or a grid of these lengths, which are split alike from
-  /// now on. During a search it may wait for earlier launches.
-  [[nodiscard]] GroupLaunch begin(std::span<const std::int64_t> lengths, std::uint64_t kernel);
+  /// Gives the shares for a launch on arrays of these lengths, which are split alike for as long as
+  /// the longest lives. During a search it may wait for earlier launches.
+  [[nodiscard]] GroupLaunch begin_on_arrays(std::span<const std::int64_t> lengths,
+                                            std::uint64_t kernel);
+
+  /// The same for a launch on no array. Lengths of one power of two learn from each other.
+  [[nodiscard]] GroupLaunch begin_on_grid(std::int64_t length, std::uint64_t kernel);
 
   /// Puts each array's parts on their devices.
   void arrange(std::span<SplitArray* const> arrays, const RowCounts& shares);
@@ -65,7 +71,19 @@ class Group {
   const std::vector<Device> devices;
 
  private:
+  /// For the arrays of one length.
+  struct Partitions {
+    std::shared_ptr<Partition> own;
+    /// That, or the partition of longer arrays with which they have been used.
+    std::shared_ptr<Partition> used;
+  };
+
+  [[nodiscard]] std::shared_ptr<Partition> make_partition(std::int64_t rows) const;
   [[nodiscard]] std::shared_ptr<Partition> partition_for(std::int64_t rows);
+  void follow(std::shared_ptr<Partition> shorter, const std::shared_ptr<Partition>& longer);
+  void stop_following_the_dead();
+  [[nodiscard]] GroupLaunch begin(const std::shared_ptr<Partition>& partition,
+                                  std::uint64_t kernel);
   [[nodiscard]] std::vector<std::shared_ptr<SplitArray>> live_arrays();
   [[nodiscard]] RowCounts limits_for(const Partition& partition);
   void update_limits(Partition& partition);
@@ -76,7 +94,8 @@ class Group {
   std::mutex mutex_;
   std::vector<double> weights_;
   std::vector<std::weak_ptr<SplitArray>> arrays_;
-  std::map<std::int64_t, std::shared_ptr<Partition>> partitions_;
+  std::map<std::int64_t, Partitions> partitions_;
+  std::map<std::int64_t, std::shared_ptr<Partition>> grids_;
   std::shared_ptr<Partition> latest_;
   std::deque<GroupLaunch> timed_;
   bool last_was_timed_ = true;

@@ -152,7 +152,7 @@ Event GroupKernel::launch(const Grid& grid, const GridSplit& split, ArgumentList
   const std::int64_t length = grid.unit() == Grid::Unit::threads
                                   ? static_cast<std::int64_t>(grid.size()[axis_number])
                                   : padded;
-  GroupLaunch launch = group.begin(std::array{length}, model.id());
+  GroupLaunch launch = group.begin_on_grid(length, model.id());
   std::vector<std::pair<std::size_t, GridPart>> parts;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const RowSpan indices = indices_of(launch.shares, i).within({0, padded});

@@ -27,9 +27,11 @@ class SplitLoop {
     for (const Range range : call_.ranges) empty |= length_of(range) == 0;
     std::vector<std::int64_t> lengths;
     for (const SplitArray* array : arrays_) lengths.push_back(array->rows);
-    if (lengths.empty()) lengths.push_back(empty ? 0 : outer.end);
+    if (!empty && !lengths.empty()) require_within(outer, std::ranges::max(lengths));
 
-    GroupLaunch launch = group_.begin(lengths, reinterpret_cast<std::uintptr_t>(&call_.history));
+    const auto kernel = reinterpret_cast<std::uintptr_t>(&call_.history);
+    GroupLaunch launch = lengths.empty() ? group_.begin_on_grid(empty ? 0 : outer.end, kernel)
+                                         : group_.begin_on_arrays(lengths, kernel);
     group_.arrange(arrays_, launch.shares);
     std::vector<std::pair<std::size_t, PreparedLoop>> parts;
     for (std::size_t i = 0; i < group_.devices.size(); ++i) {
@@ -75,6 +77,15 @@ class SplitLoop {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("kernel '{}': argument {} after the ranges {}", call_.loop.name(),
                             position + 1, reason));
+  }
+
+  /// A range over a matrix's elements would otherwise give devices rows that they do not hold.
+  void require_within(Range range, std::int64_t rows) const {
+    if (range.begin >= 0 && range.end <= rows) return;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("kernel '{}': the range from {} to {} is not within the {} rows of its "
+                            "split buffers",
+                            call_.loop.name(), range.begin, range.end, rows));
   }
 
   void refuse_unsplit_writes(std::span<const Binding> bindings) const {

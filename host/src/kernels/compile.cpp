@@ -292,7 +292,7 @@ Compilation compile_kernel(const Core& core, Accelerator& device,
       return std::make_shared<CompiledKernel>(CompiledKernel{
           definition, configuration, ++engine.last_kernel_id, parameters, {&channel, {}, label}});
     };
-    if (definition.language() == language::primitive) {
+    if (definition.language() == detail::primitive_language) {
       const auto kernel = new_kernel(parameters_of({}, definition));
       load_primitive(device, engine.printer, *kernel);
       return Compilation{kernel};

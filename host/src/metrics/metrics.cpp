@@ -44,7 +44,7 @@ void Metrics::stop_trace() const {
   meter_->state_->trace.stop();
 }
 
-bool Metrics::tracing() const { return meter_->state_->trace.on(); }
+bool Metrics::is_tracing() const { return meter_->state_->trace.on(); }
 
 std::string Metrics::to_chrome_trace() const {
   meter_->state_->process.refuse_if_forked();

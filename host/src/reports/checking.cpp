@@ -6,7 +6,7 @@ namespace heddle::detail {
 
 std::optional<Check> own_check(const KernelDefinition& definition,
                                const KernelConfiguration& configuration) {
-  if (definition.native_function() || definition.language() == language::primitive) {
+  if (definition.native_function() || definition.language() == detail::primitive_language) {
     return Check::off;
   }
   return configuration.check();

@@ -134,9 +134,9 @@ sdk::Bytes Device::compile(const sdk::CompileRequest& request) {
                             .subgroup_size = subgroup_size,
                             .optimisation = request.optimisation,
                             .check_bounds = (request.check_bounds && settings.check_bounds) ||
-                                            request.checking != sdk::Checking::off,
+                                            request.check != sdk::Check::off,
                             .options = request.options,
-                            .checking = request.checking});
+                            .checking = request.check});
   return pack({.isa = settings.isa,
                .object = std::move(compiled.object),
                .slot_count = count_slots(shader.description),

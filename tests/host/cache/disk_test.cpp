@@ -203,7 +203,7 @@ TEST_F(DiskCache, ListingDescribesEachEntryAndMakesNothing) {
     EXPECT_TRUE(entry.valid());
     EXPECT_EQ(entry.kernel(), "sample");
     EXPECT_EQ(entry.device(), cpu);
-    EXPECT_EQ(entry.size(), fs::file_size(entry.path()));
+    EXPECT_EQ(entry.size_bytes(), fs::file_size(entry.path()));
     EXPECT_GE(entry.last_used(), start);
   }
 }

@@ -86,7 +86,7 @@ TEST_F(SharedCache, EightProcessesThatAreKilledAtRandomNeverLoadAWrongKernel) {
     EXPECT_TRUE(gives_the_right_kernel(variant, progress)) << variant;
   }
   std::uint64_t size = 0;
-  for (const CacheEntry& entry : runtime().cache().entries()) size += entry.size();
+  for (const CacheEntry& entry : runtime().cache().entries()) size += entry.size_bytes();
   EXPECT_LE(size, cap);
   munmap(shared, sizeof(Progress));
 }

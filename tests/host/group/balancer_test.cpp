@@ -79,6 +79,26 @@ TEST(Balancing, OnlyALargeAndLastingChangeMovesSettledShares) {
   EXPECT_EQ(balancer.shares(), RowCounts({300, 900})) << "a new kernel gives each a new chance";
 }
 
+TEST(Balancing, SharesSettleWhenKernelsTakeTurnsInPhases) {
+  const Machine machine{{300, 100}};
+  for (const std::uint64_t phases : {2, 5}) {
+    for (const int length : {3, 4, 10}) {
+      Balancer balancer = even_start(2);
+      for (std::uint64_t i = 0; i < 60; ++i) machine.run(balancer, length, i % phases);
+      EXPECT_TRUE(balancer.settled()) << phases << " phases of " << length;
+      EXPECT_NEAR(balancer.shares()[0], 900, 100) << phases << " phases of " << length;
+    }
+  }
+}
+
+TEST(Balancing, ADeviceThatWasLeftOutReturnsWhenTheOtherSlows) {
+  Balancer balancer = even_start(2);
+  Machine{.rates = {400, 100}, .contention = 1.5}.run(balancer, 100);
+  EXPECT_EQ(balancer.shares(), RowCounts({1200, 0}));
+  Machine{.rates = {25, 100}, .contention = 1.5}.run(balancer, 500);
+  EXPECT_EQ(balancer.shares(), RowCounts({0, 1200}));
+}
+
 TEST(Balancing, ADeviceThatIsALossKeepsWhatTheOthersCannotHold) {
   const Machine machine{.rates = {1000, 10}, .contention = 2};
   Balancer balancer({600, 600}, {1000, 1000});

@@ -135,6 +135,46 @@ TEST_F(Placing, TheGlslPartsOfEachStepRunAtOnce) {
   EXPECT_EQ(arrivals, 40);
 }
 
+TEST_F(Placing, SharesSettleOnAGridWhoseLengthKeepsChanging) {
+  probe.body = [&](const mock::Run& run) {
+    run.duration = run.dispatch.group_count[0] * (run.kind == HEDDLE_DEVICE_DISCRETE_GPU ? 1s : 3s);
+  };
+  const DeviceGroup group = two_gpus();
+  const GroupKernel kernel = group.compile({"set", set_source});
+  const auto target = zeros(400);
+  for (std::uint32_t rows = 400; rows > 380; --rows) {
+    kernel.launch(groups(rows), GridSplit(Axis::x).by_workgroup("target"), {target, 0});
+  }
+  runtime().wait_idle();
+  EXPECT_TRUE(group.settled());
+  EXPECT_THAT(group.shares(), ElementsAre(0.25, 0.75));
+}
+
+TEST_F(Placing, AnArrayIsSplitLikeALongerOneOnlyWhileThatLivesAndFits) {
+  probe.devices[1].memory_size = probe.devices[2].memory_size = 1 << 20;
+  const DeviceGroup group = two_gpus({1, 1});
+  using Matrix = SplitBuffer<std::uint32_t, 2>;
+  const auto clear = [&](const Matrix& matrix, const Matrix& other) {
+    parallel_for(group, {0, 100}, matrix, other, [](auto i, auto m, auto o) {
+      m(i, 0) = o(i, 0);
+    }).wait();
+  };
+  const auto devices_used = [&](const Matrix& matrix) {
+    runtime().metrics().reset();
+    clear(matrix, matrix);
+    return std::ranges::count_if(runtime().metrics().kernels(),
+                                 [](const KernelMetrics& kernel) { return kernel.launches != 0; });
+  };
+  const Matrix narrow(group, {100, 1});
+  clear(narrow, Matrix(group, {10'000, 1}));
+  EXPECT_EQ(devices_used(narrow), 2);
+
+  const Matrix wide(group, {100, 3000});
+  const Matrix tall(group, {10'000, 1});
+  expect_error(ErrorCode::out_of_memory, {"allow only"}, [&] { clear(wide, tall); });
+  EXPECT_EQ(devices_used(wide), 2);
+}
+
 TEST_F(Placing, SharesSettleEarlyInALoopThatNeverWaits) {
   std::atomic<int> settled_launches = 0;
   probe.body = [&](const mock::Run& run) {
@@ -201,6 +241,10 @@ TEST_F(Placing, WrongCallsAreRefusedBeforeAnythingRuns) {
                [&] { launch(GridSplit(Axis::x).by_row("target")); });
   refused("inside the grid",
           [&] { setter(gpu).launch_part(groups(4), {{3, 0, 0}, {2}}, {zeros(), 0}); });
+  refused("from 0 to 24 is not within the 8 rows", [&] {
+    parallel_for(group, {0, 24}, SplitBuffer<int, 2>(group, {8, 3}),
+                 [](auto k, auto flat) { flat[k] = 1; });
+  });
   refused("another group", [&] { increment(two_gpus(), words); });
   refused("graph", [&] { static_cast<void>(runtime().record([&] { increment(group, words); })); });
   refused("not whole rows", [&] { words.write(Words(4), 5); });

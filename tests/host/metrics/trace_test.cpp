@@ -49,15 +49,15 @@ class Trace : public MeterTest {
 
 TEST_F(Trace, RecordsOnlyBetweenStartAndStop) {
   launch("before", 0, 1);
-  EXPECT_FALSE(metrics.tracing());
+  EXPECT_FALSE(metrics.is_tracing());
   EXPECT_TRUE(tracks().empty());
   metrics.start_trace();
-  EXPECT_TRUE(metrics.tracing());
+  EXPECT_TRUE(metrics.is_tracing());
   launch("during", 2, 3);
   kernel("never ran").record({.failed = true});
   metrics.reset();
   metrics.stop_trace();
-  EXPECT_FALSE(metrics.tracing());
+  EXPECT_FALSE(metrics.is_tracing());
   launch("after", 4, 5);
   const Events events = tracks().at(on_cpu + "queue 0 kernels");
   ASSERT_EQ(events.size(), 1);

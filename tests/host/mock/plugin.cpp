@@ -60,7 +60,7 @@ class Device : public sdk::Device, sdk::HostMemory, Counted {
     probe_.constants.assign(request.constants.begin(), request.constants.end());
     probe_.optimisation = request.optimisation;
     probe_.check_bounds = request.check_bounds;
-    probe_.checking = request.checking;
+    probe_.checking = request.check;
     const sdk::Dim3 block = request.block.value_or(sdk::Dim3{1, 1, 1});
     const auto bytes = std::as_bytes(std::span(block));
     return {bytes.begin(), bytes.end()};

@@ -60,7 +60,7 @@ struct Probe {
   std::vector<heddle_constant_value> constants;
   heddle_optimisation optimisation = 0;
   bool check_bounds = false;
-  heddle::sdk::Checking checking{};
+  heddle::sdk::Check checking{};
   std::atomic<int> instances = 0;
   /// Instances, devices, buffers, kernels and queues that have not been destroyed.
   std::atomic<int> objects = 0;

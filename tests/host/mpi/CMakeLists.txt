@@ -68,6 +68,9 @@ add_ending(exception_before_finalize "caught: the disk is full")
 add_ending(exception_past_finalize "caught: the disk is full")
 add_ending(exception_while_others_are_stuck "caught: the disk is full.*have not followed")
 add_ending(early_return "rank 1 has left the job early")
+add_mpi_test(mpi_ends_on_early_return_while_another_is_stuck 3
+             COMMAND mpi_test ending early_return_while_another_is_stuck
+             FAILS_WITH "rank 1 has left the job early.*have not followed")
 
 if(HEDDLE_INSTALL AND HEDDLE_BUILD_VULKAN AND NOT HEDDLE_SANITIZERS)
   heddle_add_script_test(package_mpi package.sh)

@@ -1,4 +1,6 @@
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include <heddle/mpi.hpp>
 
@@ -80,6 +82,47 @@ TEST_F(Distributed, HalosMoveOnlyWhenStaleAndAboutToBeRead) {
   b.edit_block().fill(6);
   EXPECT_EQ(exchanges_for(b, a), 1U);
   expect_contents(a, std::vector(20, 7));
+}
+
+TEST_F(Distributed, OneRankMayEditItsBlockAlone) {
+  const Line a(job, {20}, {1}), b(job, {20}, {1});
+  const int edge = reduce(job, job.rank() == 0 ? static_cast<int>(a.own_rows().end) : 0);
+  for (const int value : {3, 4}) {
+    if (job.rank() == 0) a.edit_block().fill(value);
+    parallel_for(job, {1, 20}, a, b, [](auto i, auto x, auto y) { y[i] = x[i - 1]; });
+    std::vector<int> wanted(20);
+    std::fill_n(wanted.begin() + 1, std::min(edge, 19), value);
+    expect_contents(b, wanted);
+  }
+}
+
+// No rank sends its rows until rank 0's interior has run, which rank 0 shows through shared memory.
+TEST_F(Distributed, TheInteriorRunsWhileHalosAreAwaited) {
+  int* shared = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Aint size = job.rank() == 0 ? sizeof(int) : 0;
+  int unit = 1;
+  MPI_Win_allocate_shared(size, unit, MPI_INFO_NULL, MPI_COMM_WORLD, &shared, &window);
+  MPI_Win_shared_query(window, 0, &size, &unit, &shared);
+  const std::atomic_ref ran(*shared);
+  if (job.rank() == 0) ran = 0;
+  {
+    const auto options = RuntimeOptions().set_print_sink([&](std::string_view) { ran = 1; });
+    const mpi::Job printing(MPI_COMM_WORLD, "cpu", {}, options);
+    const Line a(printing, {40}, {1}), b(printing, {40});
+    a.scatter(rising(40));
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+    while (job.rank() != 0 && ran == 0 && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    EXPECT_TRUE(job.rank() == 0 || ran == 1);
+    parallel_for(printing, {0, 39}, a, b, [](auto i, auto x, auto y) {
+      y[i] = x[i + 1];
+      if_(i == 0, [] { print("the interior\n"); });
+    });
+    EXPECT_EQ(reduce(b), 40 * 41 / 2 - 1);
+  }
+  MPI_Win_free(&window);
 }
 
 TEST_F(Distributed, BlocksAndHalosMayTakeSeveralMessages) {

@@ -34,6 +34,15 @@ void work_until(const std::string& ending) {
   if (ending == "exception_while_others_are_stuck") {
     MPI_Recv(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
+  if (ending == "early_return_while_another_is_stuck") {
+    if (rank == 2) MPI_Recv(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    try {
+      plate.advance(2);
+    } catch (const Error& error) {
+      std::cerr << "caught: " + std::string(error.what()) + "\n";
+    }
+    return;
+  }
   plate.advance(2);
 }
 

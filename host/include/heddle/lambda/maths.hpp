@@ -21,50 +21,50 @@ Var<T> apply_atomic(TraceOp op, Var<T>& element, const From&... operands) {
 
 }  // namespace detail
 
-#define HEDDLE_FUNCTION(name, Result)                                        \
+#define HEDDLE_DETAIL_FUNCTION(name, Result)                                 \
   template <Number T>                                                        \
   [[nodiscard]] auto name(const Var<T>& x) {                                 \
     return detail::apply<Result, detail::Real<T>>(detail::TraceOp::name, x); \
   }
 
-HEDDLE_FUNCTION(floor, detail::Real<T>)
-HEDDLE_FUNCTION(ceil, detail::Real<T>)
-HEDDLE_FUNCTION(trunc, detail::Real<T>)
-HEDDLE_FUNCTION(round, detail::Real<T>)
-HEDDLE_FUNCTION(sqrt, detail::Real<T>)
-HEDDLE_FUNCTION(rsqrt, detail::Real<T>)  // 1 / sqrt(x)
-HEDDLE_FUNCTION(exp, detail::Real<T>)
-HEDDLE_FUNCTION(exp2, detail::Real<T>)
-HEDDLE_FUNCTION(log, detail::Real<T>)
-HEDDLE_FUNCTION(log2, detail::Real<T>)
-HEDDLE_FUNCTION(log10, detail::Real<T>)
-HEDDLE_FUNCTION(sin, detail::Real<T>)
-HEDDLE_FUNCTION(cos, detail::Real<T>)
-HEDDLE_FUNCTION(tan, detail::Real<T>)
-HEDDLE_FUNCTION(asin, detail::Real<T>)
-HEDDLE_FUNCTION(acos, detail::Real<T>)
-HEDDLE_FUNCTION(atan, detail::Real<T>)
-HEDDLE_FUNCTION(sinh, detail::Real<T>)
-HEDDLE_FUNCTION(cosh, detail::Real<T>)
-HEDDLE_FUNCTION(tanh, detail::Real<T>)
-HEDDLE_FUNCTION(isnan, bool)
-HEDDLE_FUNCTION(isinf, bool)
-#undef HEDDLE_FUNCTION
+HEDDLE_DETAIL_FUNCTION(floor, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(ceil, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(trunc, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(round, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(sqrt, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(rsqrt, detail::Real<T>)  // 1 / sqrt(x)
+HEDDLE_DETAIL_FUNCTION(exp, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(exp2, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(log, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(log2, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(log10, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(sin, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(cos, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(tan, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(asin, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(acos, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(atan, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(sinh, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(cosh, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(tanh, detail::Real<T>)
+HEDDLE_DETAIL_FUNCTION(isnan, bool)
+HEDDLE_DETAIL_FUNCTION(isinf, bool)
+#undef HEDDLE_DETAIL_FUNCTION
 
-#define HEDDLE_FUNCTION(name, Type)                                        \
+#define HEDDLE_DETAIL_FUNCTION(name, Type)                                 \
   template <class A, class B>                                              \
     requires detail::Operands<A, B>                                        \
   [[nodiscard]] auto name(const A& a, const B& b) {                        \
     return detail::apply<detail::Type<A, B>>(detail::TraceOp::name, a, b); \
   }
 
-HEDDLE_FUNCTION(pow, Real)
-HEDDLE_FUNCTION(atan2, Real)
-HEDDLE_FUNCTION(fmod, Real)
-HEDDLE_FUNCTION(copysign, Real)
-HEDDLE_FUNCTION(min, Common)
-HEDDLE_FUNCTION(max, Common)
-#undef HEDDLE_FUNCTION
+HEDDLE_DETAIL_FUNCTION(pow, Real)
+HEDDLE_DETAIL_FUNCTION(atan2, Real)
+HEDDLE_DETAIL_FUNCTION(fmod, Real)
+HEDDLE_DETAIL_FUNCTION(copysign, Real)
+HEDDLE_DETAIL_FUNCTION(min, Common)
+HEDDLE_DETAIL_FUNCTION(max, Common)
+#undef HEDDLE_DETAIL_FUNCTION
 
 // These two, and the second `clamp`, are more special than `std`'s, and so are chosen over them.
 template <Number T>
@@ -124,35 +124,35 @@ template <Number To, Number From>
   return detail::apply<To, From>(detail::TraceOp::bit_cast, x);
 }
 
-#define HEDDLE_FUNCTION(name)                               \
+#define HEDDLE_DETAIL_FUNCTION(name)                        \
   template <std::unsigned_integral T>                       \
     requires(sizeof(T) >= 4)                                \
   [[nodiscard]] Var<int> name(const Var<T>& x) {            \
     return detail::apply<int, T>(detail::TraceOp::name, x); \
   }
 
-HEDDLE_FUNCTION(popcount)
-HEDDLE_FUNCTION(countl_zero)
-HEDDLE_FUNCTION(countr_zero)
-#undef HEDDLE_FUNCTION
+HEDDLE_DETAIL_FUNCTION(popcount)
+HEDDLE_DETAIL_FUNCTION(countl_zero)
+HEDDLE_DETAIL_FUNCTION(countr_zero)
+#undef HEDDLE_DETAIL_FUNCTION
 
 // Each changes an element of a buffer, or a member of one, and gives its old value. Integers have
 // 32 or 64 bits; adding and exchanging take a `float` too.
-#define HEDDLE_FUNCTION(name, ...)                                        \
+#define HEDDLE_DETAIL_FUNCTION(name, ...)                                 \
   template <class T, detail::Numeric Operand>                             \
     requires(__VA_ARGS__)                                                 \
   Var<T> name(Var<T>& element, const Operand& operand) {                  \
     return detail::apply_atomic(detail::TraceOp::name, element, operand); \
   }
 
-HEDDLE_FUNCTION(atomic_add, detail::AtomicInteger<T> || std::same_as<T, float>)
-HEDDLE_FUNCTION(atomic_exchange, detail::AtomicInteger<T> || std::same_as<T, float>)
-HEDDLE_FUNCTION(atomic_min, detail::AtomicInteger<T>)
-HEDDLE_FUNCTION(atomic_max, detail::AtomicInteger<T>)
-HEDDLE_FUNCTION(atomic_and, detail::AtomicInteger<T>)
-HEDDLE_FUNCTION(atomic_or, detail::AtomicInteger<T>)
-HEDDLE_FUNCTION(atomic_xor, detail::AtomicInteger<T>)
-#undef HEDDLE_FUNCTION
+HEDDLE_DETAIL_FUNCTION(atomic_add, detail::AtomicInteger<T> || std::same_as<T, float>)
+HEDDLE_DETAIL_FUNCTION(atomic_exchange, detail::AtomicInteger<T> || std::same_as<T, float>)
+HEDDLE_DETAIL_FUNCTION(atomic_min, detail::AtomicInteger<T>)
+HEDDLE_DETAIL_FUNCTION(atomic_max, detail::AtomicInteger<T>)
+HEDDLE_DETAIL_FUNCTION(atomic_and, detail::AtomicInteger<T>)
+HEDDLE_DETAIL_FUNCTION(atomic_or, detail::AtomicInteger<T>)
+HEDDLE_DETAIL_FUNCTION(atomic_xor, detail::AtomicInteger<T>)
+#undef HEDDLE_DETAIL_FUNCTION
 
 /// Stores `desired` only if the old value is `expected`.
 template <detail::AtomicInteger T, detail::Numeric Expected, detail::Numeric Desired>

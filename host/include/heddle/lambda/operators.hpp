@@ -5,7 +5,7 @@
 
 namespace heddle {
 
-#define HEDDLE_OPERATOR(symbol, op, Allowed, ...)                 \
+#define HEDDLE_DETAIL_OPERATOR(symbol, op, Allowed, ...)          \
   template <class A, class B>                                     \
     requires detail::Allowed<A, B>                                \
   [[nodiscard]] auto operator symbol(const A& a, const B& b) {    \
@@ -17,32 +17,32 @@ namespace heddle {
     return a = a symbol b;                                        \
   }
 
-HEDDLE_OPERATOR(+, add, Operands, detail::Common<A, B>)
-HEDDLE_OPERATOR(-, subtract, Operands, detail::Common<A, B>)
-HEDDLE_OPERATOR(*, multiply, Operands, detail::Common<A, B>)
-HEDDLE_OPERATOR(/, divide, Operands, detail::Common<A, B>)
-HEDDLE_OPERATOR(%, remainder, IntegerOperands, detail::Common<A, B>)
-HEDDLE_OPERATOR(&, bit_and, IntegerOperands, detail::Common<A, B>)
-HEDDLE_OPERATOR(|, bit_or, IntegerOperands, detail::Common<A, B>)
-HEDDLE_OPERATOR(^, bit_xor, IntegerOperands, detail::Common<A, B>)
-HEDDLE_OPERATOR(<<, shift_left, IntegerOperands, detail::Common<A>)
-HEDDLE_OPERATOR(>>, shift_right, IntegerOperands, detail::Common<A>)
-#undef HEDDLE_OPERATOR
+HEDDLE_DETAIL_OPERATOR(+, add, Operands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(-, subtract, Operands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(*, multiply, Operands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(/, divide, Operands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(%, remainder, IntegerOperands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(&, bit_and, IntegerOperands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(|, bit_or, IntegerOperands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(^, bit_xor, IntegerOperands, detail::Common<A, B>)
+HEDDLE_DETAIL_OPERATOR(<<, shift_left, IntegerOperands, detail::Common<A>)
+HEDDLE_DETAIL_OPERATOR(>>, shift_right, IntegerOperands, detail::Common<A>)
+#undef HEDDLE_DETAIL_OPERATOR
 
-#define HEDDLE_COMPARISON(symbol, op, first, second)                                      \
+#define HEDDLE_DETAIL_COMPARISON(symbol, op, first, second)                               \
   template <class A, class B>                                                             \
     requires detail::Operands<A, B>                                                       \
   [[nodiscard]] Var<bool> operator symbol(const A & a, const B & b) {                     \
     return detail::apply<bool, detail::Common<A, B>>(detail::TraceOp::op, first, second); \
   }
 
-HEDDLE_COMPARISON(<, less, a, b)
-HEDDLE_COMPARISON(>, less, b, a)
-HEDDLE_COMPARISON(<=, less_equal, a, b)
-HEDDLE_COMPARISON(>=, less_equal, b, a)
-HEDDLE_COMPARISON(==, equal, a, b)
-HEDDLE_COMPARISON(!=, not_equal, a, b)
-#undef HEDDLE_COMPARISON
+HEDDLE_DETAIL_COMPARISON(<, less, a, b)
+HEDDLE_DETAIL_COMPARISON(>, less, b, a)
+HEDDLE_DETAIL_COMPARISON(<=, less_equal, a, b)
+HEDDLE_DETAIL_COMPARISON(>=, less_equal, b, a)
+HEDDLE_DETAIL_COMPARISON(==, equal, a, b)
+HEDDLE_DETAIL_COMPARISON(!=, not_equal, a, b)
+#undef HEDDLE_DETAIL_COMPARISON
 
 template <Number T>
 [[nodiscard]] auto operator+(const Var<T>& a) {

@@ -1,5 +1,5 @@
 // How the inline half of lambda kernels talks to the library. None of it is for applications, but
-// compiled programs depend on it: enumerations and structs here only grow at the end.
+// compiled programs depend on it: enumerations here only grow at the end, and structs are frozen.
 #pragma once
 
 #include <array>

@@ -157,7 +157,7 @@ auto componentwise(const Function& function, const First& first, const More&... 
 }  // namespace detail
 
 // These work component by component. A number is first converted to the components' type.
-#define HEDDLE_OPERATOR(symbol)                                                                  \
+#define HEDDLE_DETAIL_OPERATOR(symbol)                                                           \
   template <class A, class B>                                                                    \
     requires detail::VectorOperands<A, B>                                                        \
   [[nodiscard]] auto operator symbol(const A& a, const B& b) {                                   \
@@ -169,18 +169,18 @@ auto componentwise(const Function& function, const First& first, const More&... 
     return a = a symbol b;                                                                       \
   }
 
-HEDDLE_OPERATOR(+)
-HEDDLE_OPERATOR(-)
-HEDDLE_OPERATOR(*)
-HEDDLE_OPERATOR(/)
-#undef HEDDLE_OPERATOR
+HEDDLE_DETAIL_OPERATOR(+)
+HEDDLE_DETAIL_OPERATOR(-)
+HEDDLE_DETAIL_OPERATOR(*)
+HEDDLE_DETAIL_OPERATOR(/)
+#undef HEDDLE_DETAIL_OPERATOR
 
 template <detail::Vector A>
 [[nodiscard]] auto operator-(const A& a) {
   return detail::componentwise([](const auto& x) { return -x; }, a);
 }
 
-#define HEDDLE_FUNCTION(name)                                \
+#define HEDDLE_DETAIL_FUNCTION(name)                         \
   template <detail::Vector A, class... More>                 \
     requires(detail::VectorOperands<A, More> && ...)         \
   [[nodiscard]] auto name(const A& a, const More&... more) { \
@@ -191,15 +191,15 @@ template <detail::Vector A>
     return detail::componentwise(on_each, a, more...);       \
   }
 
-HEDDLE_FUNCTION(abs)
-HEDDLE_FUNCTION(floor)
-HEDDLE_FUNCTION(min)
-HEDDLE_FUNCTION(max)
-HEDDLE_FUNCTION(clamp)
-#undef HEDDLE_FUNCTION
+HEDDLE_DETAIL_FUNCTION(abs)
+HEDDLE_DETAIL_FUNCTION(floor)
+HEDDLE_DETAIL_FUNCTION(min)
+HEDDLE_DETAIL_FUNCTION(max)
+HEDDLE_DETAIL_FUNCTION(clamp)
+#undef HEDDLE_DETAIL_FUNCTION
 
 // These are more special than `std`'s, and so are chosen over them.
-#define HEDDLE_FUNCTIONS(...)                                            \
+#define HEDDLE_DETAIL_FUNCTIONS(...)                                     \
   template <Number T, std::size_t N>                                     \
   [[nodiscard]] auto min(const __VA_ARGS__& a, const __VA_ARGS__& b) {   \
     return min<__VA_ARGS__, __VA_ARGS__>(a, b);                          \
@@ -214,9 +214,9 @@ HEDDLE_FUNCTION(clamp)
     return min(max(a, low), high);                                       \
   }
 
-HEDDLE_FUNCTIONS(Vec<T, N>)
-HEDDLE_FUNCTIONS(Var<Vec<T, N>>)
-#undef HEDDLE_FUNCTIONS
+HEDDLE_DETAIL_FUNCTIONS(Vec<T, N>)
+HEDDLE_DETAIL_FUNCTIONS(Var<Vec<T, N>>)
+#undef HEDDLE_DETAIL_FUNCTIONS
 
 /// The sum of the components' products.
 template <detail::Vector A, detail::Vector B>

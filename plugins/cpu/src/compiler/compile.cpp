@@ -102,9 +102,9 @@ CompiledKernel compile(const sdk::shader::Shader& shader, const CompileOptions& 
   machine.optimise(code.module());
   kernel.probes = std::move(function.probes);
   kernel.probes.lanes = function.lanes;
-  if (options.checking != sdk::Checking::off) {
+  if (options.checking != sdk::Check::off) {
     kernel.plan.insert(kernel.plan.begin() + 1,
-                       {"check", options.checking == sdk::Checking::on ? "on" : "on, with NaN"});
+                       {"check", options.checking == sdk::Check::on ? "on" : "on, with NaN"});
   }
 
   if (dumps.contains("steps")) kernel.plan.push_back({"dump.steps", steps});

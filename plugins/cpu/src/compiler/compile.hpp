@@ -21,7 +21,7 @@ struct CompileOptions {
   bool check_bounds = true;
   /// The kernel configuration's options.
   sdk::Pairs options;
-  sdk::Checking checking = sdk::Checking::off;
+  sdk::Check checking = sdk::Check::off;
 };
 
 struct CompiledKernel {

@@ -37,7 +37,7 @@ ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& 
     if (!unrolled) break;
   }
 
-  if (options.checking != sdk::Checking::off) {
+  if (options.checking != sdk::Check::off) {
     narrow_probes(function);
     finish("narrowing probes");
   }

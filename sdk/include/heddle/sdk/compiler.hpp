@@ -45,7 +45,7 @@ struct Translation {
 };
 
 /// Which of its own faults a kernel reports.
-enum class Checking : std::uint8_t { off, on, with_nan };
+enum class Check : std::uint8_t { off, on, with_nan };
 
 /// A module to make device code of. An empty `block` or `subgroup_size` leaves the choice open.
 struct CompileRequest {
@@ -59,7 +59,7 @@ struct CompileRequest {
   bool check_bounds = true;
   Pairs options;
   /// `off`, unless the device has HEDDLE_FEATURE_CHECKING.
-  Checking checking = Checking::off;
+  Check check = Check::off;
 };
 
 }  // namespace heddle::sdk

@@ -18,10 +18,13 @@ class HEDDLE_API AnyDistributedBuffer {
   AnyDistributedBuffer(const AnyDistributedBuffer&) = default;
   AnyDistributedBuffer& operator=(const AnyDistributedBuffer&) = default;
 
+  /// The job that it was made for.
   [[nodiscard]] const Job& job() const noexcept;
+
   [[nodiscard]] std::span<const std::size_t> extents() const noexcept;
   [[nodiscard]] std::size_t size() const noexcept;
 
+  /// What a loop that is given this handle may read.
   [[nodiscard]] Halo halo() const noexcept { return halo_; }
   [[nodiscard]] AnyDistributedBuffer without_halo() const noexcept;
 
@@ -75,8 +78,8 @@ class DistributedBuffer {
   [[nodiscard]] Range own_rows() const noexcept { return any_.own_rows(); }
   [[nodiscard]] Buffer<const T> block() const { return Buffer<const T>(any_.block()); }
 
-  /// Collective, since it makes every halo stale. The same elements, to change up to the next
-  /// `parallel_for` on this buffer.
+  /// The same elements, to change up to the next `parallel_for` on this buffer. Call it again for
+  /// later changes. The other ranks need not call it.
   [[nodiscard]] Buffer<T> edit_block() const { return Buffer<T>(any_.edit_block()); }
 
   /// Collective. Replaces every element from the root's `source`. That of other ranks is ignored.

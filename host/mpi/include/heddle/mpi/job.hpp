@@ -13,8 +13,9 @@ class Session;
 
 /// What this rank's halo exchanges have come to. Later releases may add fields at the end.
 struct Traffic {
-  /// One for each loop that needed any halo brought up to date.
+  /// One for each loop in which it sent or received rows.
   std::uint64_t exchanges = 0;
+  /// The empty ones too, which say that rows have not changed.
   std::uint64_t messages_sent = 0;
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;

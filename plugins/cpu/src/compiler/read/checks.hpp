@@ -11,8 +11,8 @@ namespace heddle::cpu::reader {
 class Checks {
  public:
   /// The module's variables must have been declared.
-  Checks(Context& context, std::span<const std::uint32_t> words, sdk::Checking checking)
-      : accesses(context, words), c_(context), finds_nan_(checking == sdk::Checking::with_nan) {}
+  Checks(Context& context, std::span<const std::uint32_t> words, sdk::Check checking)
+      : accesses(context, words), c_(context), finds_nan_(checking == sdk::Check::with_nan) {}
 
   void before(Instruction instruction);
   void after(Instruction instruction);

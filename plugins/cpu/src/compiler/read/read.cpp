@@ -21,14 +21,14 @@ void read_execution_modes(const reader::Context& context, ir::Function& function
 }  // namespace
 
 ir::Function read(const sdk::shader::Shader& shader, std::uint32_t subgroup_size,
-                  sdk::Checking checking) {
+                  sdk::Check checking) {
   ir::Function function;
   function.workgroup_size = shader.workgroup_size;
   reader::Context context(shader.spirv, function, subgroup_size);
   read_execution_modes(context, function);
   reader::declare_globals(context, shader.description);
   std::optional<reader::Checks> checks;
-  if (checking != sdk::Checking::off) checks.emplace(context, shader.spirv, checking);
+  if (checking != sdk::Check::off) checks.emplace(context, shader.spirv, checking);
   reader::read_entry_point(context, checks ? &*checks : nullptr);
   if (!function.probes.probes.empty()) add_source_lines(context, {context.module, shader.spirv});
   // The processor has one setting for all types, and GPUs do not flush doubles.

@@ -10,6 +10,6 @@ namespace heddle::cpu {
 /// value may still be used outside the body that defines it, until `close_scopes` has run.
 /// Throws `sdk::Error`, naming anything that the CPU cannot run.
 [[nodiscard]] ir::Function read(const sdk::shader::Shader& shader, std::uint32_t subgroup_size,
-                                sdk::Checking checking = sdk::Checking::off);
+                                sdk::Check checking = sdk::Check::off);
 
 }  // namespace heddle::cpu
