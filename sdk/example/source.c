@@ -54,7 +54,7 @@ static void append_line_mark(Text* text, const File* file, size_t line) {
   append(text, "\n");
 }
 
-static const char* skip_blanks(const char* c) { return c + strspn(c, " \t\f\v\r"); }
+static const char* skip_blanks(const char* c) { return c + strspn(c, " \t\f\v\r\n"); }
 
 /* Gives what follows `word`, or null if the text starts otherwise. */
 static const char* after_word(const char* c, const char* word) {
@@ -67,6 +67,7 @@ static const char* after_word(const char* c, const char* word) {
  * It turns the comments into spaces, and adds the newlines that it passes to `lines`. */
 static char* scan_line(char* c, const char* end, size_t* lines) {
   enum { CODE, QUOTED, LINE_COMMENT, BLOCK_COMMENT } state = CODE;
+  char first = 0; /* Of the code. */
   char quote = 0;
   for (; c < end && (*c != '\n' || state == BLOCK_COMMENT); ++c) {
     const size_t splice = *c != '\\' ? 0 : c[1] == '\n' ? 2 : c[1] == '\r' && c[2] == '\n' ? 3 : 0;
@@ -89,7 +90,10 @@ static char* scan_line(char* c, const char* end, size_t* lines) {
       *c = ' ';
     } else if (state != CODE) {
       *lines += *c == '\n';
-      *c = ' ';
+      /* A newline keeps the messages right, but would end a directive. */
+      if (*c != '\n' || first == '#') *c = ' ';
+    } else if (first == 0 && !isspace((unsigned char)*c)) {
+      first = *c;
     }
   }
   return c;
