@@ -1,8 +1,10 @@
 // plugin.h, instance.h and device.h.
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include <elf.h>
 
@@ -187,8 +189,19 @@ void check_joining(Probe& probe) {
                 "each destroyed instance leaves a thread running");
 }
 
+/// A host first waits for a while, so work that it leaves behind is well under way. No plugin could
+/// keep a driver or layer that is still starting that work from meeting its own static destructors.
 void check_exit(Probe& probe) {
-  probe.submit(slow_batch(probe, 16));
+  using namespace std::chrono;
+  Batch& sample = slow_batch(probe, 4);
+  probe.run(slow_batch(probe, 1));
+  const auto start = steady_clock::now();
+  probe.run(sample);
+  const double seconds = duration<double>(steady_clock::now() - start).count();
+  Batch& lasting =
+      slow_batch(probe, static_cast<std::uint32_t>(4 / std::clamp(seconds, 0.004, 1.0)));
+  probe.submit(lasting);
+  std::this_thread::sleep_for(100ms);
   probe.subject().send(Topic::exiting, {});
   std::exit(0);
 }
