@@ -175,7 +175,7 @@ Json cache_entry(const CacheEntry& each) {
   return {{"kernel", each.kernel()},
           {"device", each.device()},
           {"kind", to_string(each.kind())},
-          {"size", each.size()},
+          {"size", each.size_bytes()},
           {"last_used", time_text(each.last_used())},
           {"valid", each.valid()},
           {"path", each.path()}};
