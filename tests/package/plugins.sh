@@ -31,7 +31,9 @@ heddle_add_plugin(spirv SOURCES spirv_only_plugin.cpp LIBRARIES Heddle::shader $
 END
 cmake --build build --parallel 1
 check_plugin spirv.so
+# Its workgroups have at most 128 invocations.
+sed 's/local_size_x = 256/local_size_x = 64/' "$SOURCE/tools/bench/kernels/saxpy.comp" >saxpy.comp
 expect 0 '^y = 0.5 1$' env HEDDLE_PLUGIN_PATH="$PWD/build/spirv.so" \
-  heddle run "$SOURCE/tools/bench/kernels/saxpy.comp" --device spirv-only \
+  heddle run saxpy.comp --device spirv-only \
   --backend-option "spirv-only.driver=$(find "$prefix" -name heddle-cpu.so)" \
   --threads 2 --arg x=1,2 --arg y=zeros:2 --arg n=2 --arg a=0.5 --print y
