@@ -122,7 +122,8 @@ std::shared_ptr<Partition> Group::partition_for(std::int64_t rows) {
   return (partitions_[rows] = {made, made}).used;
 }
 
-void Group::follow(std::shared_ptr<Partition> shorter, const std::shared_ptr<Partition>& longer) {
+void Group::follow(const std::shared_ptr<Partition>& shorter,
+                   const std::shared_ptr<Partition>& longer) {
   std::vector<Partitions*> followers;
   for (auto& [rows, entry] : partitions_) {
     if (entry.used == shorter) followers.push_back(&entry);
@@ -200,7 +201,7 @@ GroupLaunch Group::begin_on_arrays(std::span<const std::int64_t> lengths, std::u
     std::shared_ptr<Partition> other = partition_for(length);
     if (other == longest) continue;
     if (other->rows > longest->rows) other.swap(longest);
-    follow(std::move(other), longest);
+    follow(other, longest);
   }
   update_limits(*longest);
   return begin(longest, kernel);

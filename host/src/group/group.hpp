@@ -80,7 +80,7 @@ class Group {
 
   [[nodiscard]] std::shared_ptr<Partition> make_partition(std::int64_t rows) const;
   [[nodiscard]] std::shared_ptr<Partition> partition_for(std::int64_t rows);
-  void follow(std::shared_ptr<Partition> shorter, const std::shared_ptr<Partition>& longer);
+  void follow(const std::shared_ptr<Partition>& shorter, const std::shared_ptr<Partition>& longer);
   void stop_following_the_dead();
   [[nodiscard]] GroupLaunch begin(const std::shared_ptr<Partition>& partition,
                                   std::uint64_t kernel);
