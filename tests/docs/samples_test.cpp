@@ -203,7 +203,7 @@ TEST_F(ManualWithSaxpy, Asio) {
   asio::io_context context;
   Floats result;
   asio::co_spawn(context, scale(times, x),
-                 [&](std::exception_ptr, Floats got) { result.swap(got); });
+                 [&](const std::exception_ptr&, Floats got) { result.swap(got); });
   context.run();
   EXPECT_EQ(result, Floats(n, 2));
 }

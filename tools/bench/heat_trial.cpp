@@ -17,8 +17,8 @@ class HeatTrial final : public Trial {
  public:
   /// `make(side, values)` gives a field.
   template <class Make>
-  HeatTrial(Where where, const Workload& workload, const Make& make)
-      : where_(std::move(where)),
+  HeatTrial(const Where& where, const Workload& workload, const Make& make)
+      : where_(where),
         side_(workload.scalars.front().second.as<std::size_t>()),
         steps_(workload.launches),
         now_(make(side_, std::get<Floats>(workload.buffers.front().values))),

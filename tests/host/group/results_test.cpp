@@ -18,12 +18,11 @@ class SplitResults : public testing::Test {
     return words;
   }
 
-  static const Runtime& shared_runtime() {
-    static const Runtime one(RuntimeOptions().set_check(Check::off));
-    return one;
-  }
+  static void SetUpTestSuite() { shared_runtime.emplace(RuntimeOptions().set_check(Check::off)); }
+  static void TearDownTestSuite() { shared_runtime.reset(); }
 
-  const Runtime runtime = shared_runtime();
+  inline static std::optional<Runtime> shared_runtime;
+  const Runtime runtime = *shared_runtime;
   const Device processor = runtime.device("cpu");
   const DeviceGroup group{{processor, runtime.device("vulkan"), processor}};
 };
