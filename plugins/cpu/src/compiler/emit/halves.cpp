@@ -82,6 +82,9 @@ Value convert_float(const Lanes& lanes, Value value, Type from, Type to) {
     if (from == Type::f32 && to == Type::f16) return narrow_to_halves(lanes, value);
   }
   if (from == to) return value;
+  // LLVM 19 crashes on AArch64 when it casts to a vector of one half.
+  if (length(value) == 1)
+    return code.splat(convert_float(lanes, code.element(value, 0), from, to), 1);
   LLVMTypeRef half = LLVMHalfTypeInContext(code.context());
   if (from == Type::f16) value = code.cast(LLVMBitCast, value, half);
   value = code.cast(bits(to) > bits(from) ? LLVMFPExt : LLVMFPTrunc, value,
