@@ -7,8 +7,3 @@ heddle_add_test(shader_test
           shader/limits_test.cpp shader/source_test.cpp shader/specialise_test.cpp
           shader/spirv_test.cpp
   LIBRARIES Heddle::shader ShaderLibraries::ShaderLibraries fmt::fmt)
-
-option(HEDDLE_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
-if(HEDDLE_BUILD_FUZZERS)
-  add_subdirectory(fuzz)
-endif()
