@@ -85,6 +85,12 @@ void Lane::gather(std::size_t index) {
     batch.operations.push_back(&operation);
     for (Command& command : operation.commands) commands_.push_back(lend_command(command));
     if (operation.alone) break;
+    // A batch completes as one, and whoever waits for a download should not wait for later kernels.
+    // Two devices that swap halos would take turns.
+    const auto downloads = [](const Operation& each) {
+      return each.kind == Operation::Kind::download;
+    };
+    if (downloads(operation) && !waiting_.empty() && !downloads(waiting_.front())) break;
   } while (!waiting_.empty() && batch.operations.size() < batch_limit_);
   batch.intervals.assign(commands_.size(), {});
   batch.submitted = meter_now();

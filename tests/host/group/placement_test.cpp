@@ -117,6 +117,16 @@ TEST_F(Placing, AKernelsInputWaitsForTheCopyThatBringsItFromTheSameDevice) {
 }
 
 TEST_F(Placing, TheGlslPartsOfEachStepRunAtOnce) {
+  // A kernel may overtake a download whose staging block is still being made, so make some first.
+  std::array<std::uint32_t, 8> words{};
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto word = zeros(1);
+    gated_setter(i % 2 == 0 ? gpu : second_gpu).launch(groups(1), {word, 7});
+    static_cast<void>(word.read_async(std::span(words).subspan(i, 1)));
+  }
+  gate.open = true;
+  runtime().wait_idle();
+
   std::atomic<int> arrivals = 0;
   probe.body = [&](const mock::Run&) {
     const int both = arrivals++ / 2 * 2 + 2;
