@@ -1,9 +1,9 @@
 // Gives any text to what reads source before glslang does. Seed it with a folder of kernels.
 #include <heddle/sdk/error.hpp>
 
-#include "../../sdk/src/shader/measure_source.hpp"
-#include "../../sdk/src/shader/outline.hpp"
-#include "../../sdk/src/shader/source_files.hpp"
+#include "src/shader/measure_source.hpp"
+#include "src/shader/outline.hpp"
+#include "src/shader/source_files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace heddle::sdk;

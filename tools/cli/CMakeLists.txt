@@ -19,7 +19,6 @@ add_dependencies(heddle_cli heddle_plugins)
 # Optimising CLI11 doubles the time to build it, for code that runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-option(HEDDLE_BUILD_FUZZERS "Build libFuzzer programs for the data formats; needs Clang" OFF)
 if(HEDDLE_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()
