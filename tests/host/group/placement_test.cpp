@@ -116,6 +116,30 @@ TEST_F(Placing, AKernelsInputWaitsForTheCopyThatBringsItFromTheSameDevice) {
   EXPECT_THAT(result.read(), Each(7));
 }
 
+TEST_F(Placing, ADownloadDoesNotWaitForTheKernelQueuedBehindIt) {
+  std::atomic<bool> released = false;
+  const Kernel held =
+      setter(gpu, [&](const mock::Run&) { await([&] { return released.load(); }); });
+  const Kernel gated = gated_setter(gpu);
+  const auto word = zeros(1);
+  const auto other = zeros(1);
+  setter(gpu).launch(groups(1), {word, 1});
+  setter(gpu).launch(groups(1), {other, 1});
+  EXPECT_THAT(word.read(), Each(1));
+  runtime().wait_idle();
+
+  // With the device's two batches taken, the rest wait in one line.
+  for (int i = 0; i < 2; ++i) gated.launch(groups(1), {word, 7});
+  Words result(1);
+  const Event download = word.read_async(result);
+  held.launch(groups(1), {other, 0});
+  gate.open = true;
+  EXPECT_TRUE(download.wait_for(20s));
+  released = true;
+  runtime().wait_idle();
+  EXPECT_THAT(result, Each(7));
+}
+
 TEST_F(Placing, TheGlslPartsOfEachStepRunAtOnce) {
   // A kernel may overtake a download whose staging block is still being made, so make some first.
   std::array<std::uint32_t, 8> words{};
