@@ -44,9 +44,14 @@ cp "$SAMPLES/configuration/configuration.toml" "$SAMPLES/vulkan/options.toml" .
 expect 0 'backends.cpu.threads += 8' heddle config --config configuration.toml
 expect 0 'backends.vulkan.bounds += "unchecked"' heddle config --config options.toml
 
-# These build Heddle, or run for minutes.
-: README/heddle.sh architecture/building.sh installing/installing.sh performance/performance.sh \
-  command-line/scripts.sh shaders/fuzzing.sh cpu/random-kernels.sh maths/worst-errors.sh scaling/figures.sh
+# As written, these run for minutes.
+shortened() { sed "$2" "$SAMPLES/$1" | bash -e; }
+expect 0 'PASSED' shortened cpu/random-kernels.sh 's/200-999/200-201/'
+expect 0 '^\| .sin. \| [0-9]' shortened maths/worst-errors.sh 's/=13 /=1000003 /'
+
+# These build Heddle, or time it.
+: README/heddle.sh architecture/building.sh architecture/fuzzing.sh installing/installing.sh \
+  performance/performance.sh scaling/figures.sh
 
 cd "$SAMPLES"
 for file in */*; do
