@@ -48,6 +48,7 @@ add_library(heddle_cpu_compiler STATIC
   passes/strides.cpp
   passes/trim_regions.cpp
   passes/unroll_loops.cpp
+  passes/version_loops.cpp
   passes/weigh_gathers.cpp
   passes/wide_statements.cpp)
 target_link_libraries(heddle_cpu_compiler

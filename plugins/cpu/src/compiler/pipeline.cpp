@@ -82,6 +82,11 @@ ir::Function run_steps(const sdk::shader::Shader& shader, const CompileOptions& 
     return run_steps(shader, options, most, may_span, observe);
   }
 
+  if (may_grow && function.lanes == 1) {
+    version_loops(function);
+    finish("versioning loops");
+  }
+
   if (may_grow) prefetch_runs(function);
   finish("prefetching");
   trim_regions(function);

@@ -116,6 +116,19 @@ TEST(Tuning, ADivergentLoopOfLittleButGathersGetsOneLane) {
       Not(ElementsAre("1")));
 }
 
+TEST(Tuning, AScalarLoopOverARangeHasAVersionThatTestsOnlyOtherIndices) {
+  for (const std::string range :
+       {"uint k = counts[i]; k < counts[i + 1]", "int k = int(counts[i]); k < int(n)"}) {
+    const CompiledKernel kernel =
+        compile_body("float s = 0; for (" + range + "; ++k) s += x[k] * x[counts[k]]; y[i] = s;",
+                     {.isa = Isa::avx2, .options = {{"dump", "ir"}}});
+    const std::string ir(sdk::find(kernel.plan, "dump.ir").value());
+    const auto first = ir.find("= loop "), second = ir.rfind("= loop ");
+    EXPECT_EQ(count(ir.substr(first, second - first), "= ult "), 1) << ir;
+    EXPECT_EQ(count(ir.substr(second, ir.rfind("repeat") - second), "= ult "), 3) << ir;
+  }
+}
+
 TEST(Tuning, ADivergentLoopThatGathersGetsAtMostTwoRegisters) {
   EXPECT_THAT(planned("lanes", "uint k = i; while (k < n) k += counts[k]; y[i] = k;"),
               ElementsAre("32"));

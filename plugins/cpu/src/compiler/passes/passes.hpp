@@ -34,6 +34,8 @@ void lower_accesses(ir::Function& function, bool check_bounds);
 [[nodiscard]] bool gathers_in_divergent_loop(const ir::Function& function);
 /// Likewise: the location of a loop that is quicker with one lane, if the kernel has little else.
 [[nodiscard]] std::optional<std::uint32_t> find_gathering_loop(const ir::Function& function);
+/// Of a lowered function with one lane.
+void version_loops(ir::Function& function);
 void prefetch_runs(ir::Function& function);
 /// Comes last, since a `Rewriter` drops what it adds.
 void trim_regions(ir::Function& function);
