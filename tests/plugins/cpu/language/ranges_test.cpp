@@ -108,5 +108,22 @@ TEST_P(Ranges, AnAccessKeepsATestThatItSharesWithOneOutsideTheLoop) {
         });
 }
 
+TEST_P(Ranges, AUniformResultOutlivesABarrierThoughInvocationsTestDifferentPlaces) {
+  expect_words(R"(
+    layout(local_size_x = 4) in;
+    shared uint others[4];
+    void main() {
+      uint total = 0, mine = 0;
+      for (uint k = 0; k < x[4]; ++k) {
+        total += x[k];
+        mine += x[k] * x[I];
+      }
+      others[3 - I] = mine;
+      barrier();
+      y[I] = others[I] + total;
+    })",
+               counting(8, 1), {75, 60, 45, 30});
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -76,6 +76,8 @@ class CountedLoop {
     if (trend(&node) != Trend::unknown) return foreseen.push_back(&node);
     if (!past_exit || (node.op != Op::read && node.op != Op::write)) return;
     const Node& valid = *node.operands[1];
+    // A choice of version that split the workgroup would make the loop's uniform results differ.
+    if (valid.level > std::max(index->level, end->level)) return;
     if (valid.op == Op::ult && trend(valid.operands[0]) != Trend::unknown &&
         trend(valid.operands[1]) == Trend::fixed) {
       accesses.push_back(&node);
