@@ -28,6 +28,8 @@ add_fuzzers(source_fuzzer spirv_fuzzer
   SOURCES ${front_end}
   LIBRARIES Heddle::sdk SPIRV-Headers::SPIRV-Headers ShaderLibraries::ShaderLibraries
             Threads::Threads)
+# glslang is built without the type information that this check links to.
+target_compile_options(source_fuzzer_subject PRIVATE -fno-sanitize=vptr)
 
 add_fuzzers(format_fuzzer FOLDER plugins/cpu/src SOURCES checker/format.cpp LIBRARIES Heddle::sdk)
 
