@@ -7,10 +7,9 @@ namespace heddle::sdk::shader {
 namespace {
 
 /// What it takes to compute with a scalar or vector type of less than 32 bits.
-std::optional<std::uint32_t> arithmetic_capability(const Module& module, const Node& type) {
-  if (type.opcode() == spv::OpTypeVector) {
-    return arithmetic_capability(module, module.definition(type[1]));
-  }
+std::optional<std::uint32_t> arithmetic_capability(const Module& module, const Node& whole) {
+  // The module is not validated yet, so a vector may be of itself.
+  const Node& type = whole.opcode() == spv::OpTypeVector ? module.definition(whole[1]) : whole;
   if (type.opcode() == spv::OpTypeFloat && type[1] == 16) return spv::CapabilityFloat16;
   if (type.opcode() != spv::OpTypeInt || type[1] >= 32) return std::nullopt;
   return type[1] == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16;

@@ -44,6 +44,16 @@ TEST(Spirv, WhatIsInvalidIsRefusedWithItsReason) {
               HasSubstr("recursion"));
 }
 
+TEST(Spirv, ATypeThatHoldsItselfIsRefused) {
+  for (const std::string type :
+       {"OpTypeVector %t 2", "OpTypeMatrix %t 2", "OpTypeArray %t %one", "OpTypeRuntimeArray %t",
+        "OpTypeStruct %t", "OpTypePointer Private %t", "OpTypeFunction %t"}) {
+    const Source source =
+        spirv(assembly("", "%one = OpConstant %uint 1\n%t = " + type, "%value = OpUndef %t"));
+    EXPECT_THAT(refusal(failed, source), HasSubstr("invalid SPIR-V")) << type;
+  }
+}
+
 TEST(Spirv, AnyChangedWordGivesAKernelOrAnError) {
   const Shader shader = build(
       glsl("if (y[0] > 1) y[1] = f(p);", "uniform P { uint p; }; uint f(uint x) { return x; }"));
