@@ -169,7 +169,7 @@ class Rules {
     Node* base = x->operands[0];
     Node* offset = x->operands[1];
     if (fits_below(offset, base, y->facts.zeros)) return b_.binary(Op::udiv, base, y);
-    const bool wraps = base->facts.high > all_ones(x->type) - offset->facts.high;
+    const bool wraps = may_wrap(Op::add, x->type, base->facts, offset->facts);
     if (divides(y, base) && (!wraps || fits_below(offset, base))) {
       return distribute(Op::udiv, x, y);
     }

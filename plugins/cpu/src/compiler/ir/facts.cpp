@@ -27,11 +27,10 @@ Range binary_range(Op op, Type type, const Facts& a, const Facts& b) {
   switch (op) {
     case Op::add:
       // Still one interval if both ends wrap, as when a negative constant is added.
-      if ((a.low > most - b.low) != (a.high > most - b.high)) return any;
+      if ((a.low > most - b.low) != may_wrap(op, type, a, b)) return any;
       return {(a.low + b.low) & most, (a.high + b.high) & most};
     case Op::sub: return a.low >= b.high ? Range{a.low - b.high, a.high - b.low} : any;
-    case Op::mul:
-      return b.high == 0 || a.high <= most / b.high ? Range{a.low * b.low, a.high * b.high} : any;
+    case Op::mul: return may_wrap(op, type, a, b) ? any : Range{a.low * b.low, a.high * b.high};
     case Op::udiv:
       return {a.low / std::max<std::uint64_t>(b.high, 1),
               a.high / std::max<std::uint64_t>(b.low, 1)};
@@ -101,6 +100,11 @@ unsigned zeros(const Function& function, const Node& node) {
 }
 
 }  // namespace
+
+bool may_wrap(Op op, Type type, const Facts& a, const Facts& b) {
+  const std::uint64_t most = all_ones(type);
+  return op == Op::add ? a.high > most - b.high : b.high != 0 && a.high > most / b.high;
+}
 
 Facts deduce_facts(const Function& function, const Node& node) {
   const auto [low, high] = range(function, node);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "compiler/ir/facts.hpp"
 #include "compiler/ir/rewriter.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -95,9 +96,7 @@ class CountedLoop {
   /// Whether larger operands never give a smaller result.
   static bool keeps_order(const Node& node) {
     if (node.op != Op::add && node.op != Op::mul) return node.op == Op::zext;
-    const std::uint64_t most = all_ones(node.type);
-    const std::uint64_t a = node.operands[0]->facts.high, b = node.operands[1]->facts.high;
-    return node.op == Op::add ? a <= most - b : b == 0 || a <= most / b;
+    return !may_wrap(node.op, node.type, node.operands[0]->facts, node.operands[1]->facts);
   }
 
   /// The index must be a counter, or a counter and something fixed.
